@@ -2,10 +2,7 @@
 # Sources are found by folder, so a new file needs no edit here. Libraries are listed in cmake/dependencies.cmake.
 cmake_minimum_required(VERSION 3.21)
 
-set(version_line 0.1.0)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include/cenote/base.h)
-    file(STRINGS include/cenote/base.h version_line REGEX "^#define CENOTE_VERSION_STRING ")
-endif()
+file(STRINGS include/cenote/base.h version_line REGEX "^#define CENOTE_VERSION_STRING ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(cenote VERSION ${version} DESCRIPTION "Apache Paimon tables without the JVM" LANGUAGES C)
 

@@ -1,0 +1,27 @@
+"""What the pytest suites share: where things are, and how a test says that it cannot run."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CENOTE_BUILD", ROOT / "build")).resolve()
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cenote"
+# Public test files are kept beside the project, never in it.
+SHARED = Path(os.environ.get("CENOTE_SHARED", ROOT.parent / "shared"))
+LOOPBACK_ONLY = ROOT / "tools" / "loopback-only"
+
+OPTIONAL = "optional: "
+
+
+def need(present, what):
+    """Skips the test when an outside program is missing. Under CI=true that skip is a failure."""
+    if not present:
+        pytest.skip(f"needs {what}")
+
+
+def optional(present, what):
+    """Skips the test, in CI too, when something is missing that the project cannot install."""
+    if not present:
+        pytest.skip(f"{OPTIONAL}needs {what}")
