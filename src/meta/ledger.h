@@ -1,0 +1,46 @@
+/* ledger.h: who says what a branch's latest snapshot is, and lets exactly one writer publish the next: the store
+ * itself, or a catalog. Any thread may use a ledger. */
+#ifndef CN_META_LEDGER_H
+#define CN_META_LEDGER_H
+
+#include "meta/entry.h"
+
+/* A catalog's commit lock. It is not re-entrant. */
+typedef struct cn_lock cn_lock;
+struct cn_lock {
+    cenote_status (*acquire)(cn_lock *self, cenote_error *err);
+    /* Fails if the lease has run out. */
+    cenote_status (*confirm)(cn_lock *self, cenote_error *err);
+    void (*release)(cn_lock *self);
+};
+
+typedef struct {
+    const cn_snapshot *snapshot; /* formatted; all that it names is durable */
+    const cn_snapshot *parent;   /* NULL for the first */
+    cn_manifest_entries delta;   /* for catalogs that keep partition statistics */
+} cn_publication;
+
+typedef struct cn_ledger cn_ledger;
+struct cn_ledger {
+    /* NULL for a table without snapshots. If `known` is not NULL and seems to have no successor, it may be given back
+     * unconfirmed: that is good enough for a parent, since `publish` confirms it. */
+    cenote_status (*latest)(cn_ledger *self, const cn_snapshot *known, cn_arena *arena, const cn_snapshot **out,
+                            cenote_error *err);
+    /* Takes the lock itself. CENOTE_CONFLICT: the id is taken, or the parent is no longer what it was.
+     * CENOTE_OUTCOME_UNKNOWN: it may have been published, or may yet be. Any other failure: it was not.
+     * Publishing the same snapshot again is safe. `exclusive` is cleared if nothing kept a racer out. */
+    cenote_status (*publish)(cn_ledger *self, const cn_publication *publication, bool *exclusive, cenote_error *err);
+    void (*close)(cn_ledger *self);
+    cn_lock *lock; /* or NULL */
+};
+
+/* The ledger of snapshot files on a store. It borrows the site and the lock, which may be NULL. */
+CN_CHECKED cenote_status cn_store_ledger_open(const cn_site *site, cn_lock *lock, cn_ledger **out, cenote_error *err);
+
+typedef cn_ledger *cn_ledger_ref;
+static inline void cn_ledger_ref_clear(cn_ledger_ref *ledger) {
+    if (*ledger) (*ledger)->close(*ledger);
+    *ledger = NULL;
+}
+
+#endif

@@ -1,0 +1,69 @@
+/* manifest.h: reading and writing manifests, manifest lists and index manifests. Each file is decoded by the schema
+ * in its own header. Errors name the file. */
+#ifndef CN_META_MANIFEST_H
+#define CN_META_MANIFEST_H
+
+#include "meta/paths.h"
+
+CN_CHECKED cenote_status cn_manifest_list_read(const cn_site *site, cn_list_file list, cn_arena *arena,
+                                               cn_manifests *out, cenote_error *err);
+/* The base list followed by the delta list. A NULL snapshot has none. */
+CN_CHECKED cenote_status cn_snapshot_manifests(const cn_site *site, const cn_snapshot *snapshot, cn_arena *arena,
+                                               cn_manifests *out, cenote_error *err);
+/* A NULL name has no entries. */
+CN_CHECKED cenote_status cn_index_manifest_read(const cn_site *site, const char *name, cn_arena *arena,
+                                                cn_index_entries *out, cenote_error *err);
+
+/* The entry is borrowed for the call, and may be changed. */
+typedef cenote_status (*cn_entry_visitor)(void *state, cn_manifest_entry *entry, cenote_error *err);
+/* Shows each entry of one manifest, in order. */
+CN_CHECKED cenote_status cn_manifest_visit(const cn_site *site, const cn_manifest *manifest, cn_entry_visitor visit,
+                                           void *state, cenote_error *err);
+
+/* All-zero keeps everything. The callbacks may be NULL, and run on several threads at once. */
+typedef struct {
+    /* Both start with *keep true. Skip a manifest only for what is part of an identity: partition, bucket or level. */
+    cenote_status (*keep_manifest)(void *state, const cn_manifest *manifest, bool *keep, cenote_error *err);
+    /* Sees each ADD, borrowed for the call, before it is known whether a DELETE cancels it. */
+    cenote_status (*keep_entry)(void *state, const cn_manifest_entry *entry, bool *keep, cenote_error *err);
+    void *state;
+    bool drop_stats; /* empties the statistics of the entries kept, which saves most of their memory */
+} cn_entry_filter;
+
+/* The ADDs that no DELETE cancels, in manifest order. Manifests are read in parallel. `filter` may be NULL. */
+CN_CHECKED cenote_status cn_live_entries(const cn_site *site, cn_manifests manifests, const cn_entry_filter *filter,
+                                         cn_arena *arena, cn_manifest_entries *out, cenote_error *err);
+
+/* What new metadata files need. Any thread may use it. */
+typedef struct {
+    const cn_site *site;
+    const cn_table_config *config;
+    cn_namer *namer;
+} cn_manifest_writer;
+
+/* A metadata file that is encoded and named but not yet stored, so that several can be stored at once. */
+typedef struct {
+    const char *path;
+    cn_bytes bytes;
+} cn_pending_file;
+typedef CN_VEC(cn_pending_file) cn_pending_files;
+static inline void cn_pending_files_clear(cn_pending_files *files) { free(CN_MOVE(*files).items); }
+
+/* These add to `pending`. Manifests roll at the target size, and no entries make no manifest. */
+CN_CHECKED cenote_status cn_manifests_encode(const cn_manifest_writer *writer, cn_manifest_entries entries,
+                                             cn_arena *arena, cn_pending_files *pending, cn_manifests *out,
+                                             cenote_error *err);
+CN_CHECKED cenote_status cn_manifest_list_encode(const cn_manifest_writer *writer, cn_manifests manifests,
+                                                 cn_arena *arena, cn_pending_files *pending, cn_list_file *out,
+                                                 cenote_error *err);
+CN_CHECKED cenote_status cn_index_manifest_encode(const cn_manifest_writer *writer, cn_index_entries entries,
+                                                  cn_arena *arena, cn_pending_files *pending, const char **out_name,
+                                                  cenote_error *err);
+/* Rewrites small manifests and those with DELETEs once the options say so; else gives `manifests` back. */
+CN_CHECKED cenote_status cn_manifests_merge(const cn_manifest_writer *writer, cn_manifests manifests, cn_arena *arena,
+                                            cn_pending_files *pending, cn_manifests *out, cenote_error *err);
+/* Stores the files durably, in parallel. After a failure any of them may exist. */
+CN_CHECKED cenote_status cn_pending_files_store(const cn_site *site, const cn_pending_files *pending,
+                                                cenote_error *err);
+
+#endif

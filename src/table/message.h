@@ -1,0 +1,29 @@
+/* message.h: what a writer has staged in one bucket and a commit is to publish. Messages live in an arena. */
+#ifndef CN_TABLE_MESSAGE_H
+#define CN_TABLE_MESSAGE_H
+
+#include "meta/entry.h"
+
+typedef struct {
+    cn_bytes partition;
+    int32_t bucket;
+    int32_t total_buckets; /* the count that the rows were routed by; negative if it is not fixed */
+    cn_data_files new_files, changelog_files;
+    cn_data_files compact_before, compact_after, compact_changelog;
+    /* Each replaces this bucket's entry of its type. */
+    cn_index_entries new_indexes;
+    /* The hash index entries that the writer started from. The messages of a partition must between them list those of
+     * all its buckets, written or not; any one message may hold them all. */
+    cn_index_entries base_indexes;
+} cn_message;
+typedef struct {
+    cn_message *items;
+    size_t count;
+} cn_messages;
+
+/* Appends versioned, checksummed bytes. */
+CN_CHECKED cenote_status cn_messages_serialize(cn_messages messages, cn_buffer *out, cenote_error *err);
+/* The result borrows nothing from `bytes`. Damage is CENOTE_CORRUPT, and a newer version CENOTE_UNSUPPORTED. */
+CN_CHECKED cenote_status cn_messages_parse(cn_bytes bytes, cn_arena *arena, cn_messages *out, cenote_error *err);
+
+#endif
