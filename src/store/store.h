@@ -6,15 +6,15 @@
 
 #include "base/context.h"
 #include "base/options.h"
+#include "cenote/store.h"
 
-typedef struct cenote_store cenote_store;
-
-/* The router: one store that serves every scheme, making each backend on first use from `options` (copied). */
+/* The router: one store that serves every scheme, making each backend on first use from `options` (copied).
+ * cenote_store_open also takes a credential provider and a caller's backends. */
 CN_CHECKED cenote_status cn_store_open(cenote_context *context, const cn_options *options, cenote_store **out,
                                        cenote_error *err);
 cenote_store *cn_store_retain(cenote_store *store);
 void cn_store_release(cenote_store *store);
-/* Makes a location that a user gave into a path: absolute, with no "file:" and no trailing slash. */
+/* Makes a location that a user gave into a path: absolute, with no "file:", credentials or trailing slash. */
 CN_CHECKED cenote_status cn_store_resolve(const char *location, cn_arena *arena, const char **out, cenote_error *err);
 
 typedef struct {
@@ -39,9 +39,7 @@ CN_CHECKED cenote_status cn_store_read_all(cenote_store *store, const char *path
 
 /* An open file. Reads may come from several threads at once. It keeps its store alive. */
 typedef struct cn_file cn_file;
-typedef struct {
-    uint64_t offset, size_bytes;
-} cn_range;
+typedef cenote_range cn_range;
 /* Given its size (else -1), a file on an object store opens without a request. */
 CN_CHECKED cenote_status cn_file_open(cenote_store *store, const char *path, int64_t size_bytes, cn_file **out,
                                       cenote_error *err);
@@ -65,9 +63,9 @@ CN_CHECKED cenote_status cn_sink_finish(cn_sink *sink, cenote_error *err);
 void cn_sink_close(cn_sink *sink);
 
 typedef enum {
-    CN_PUT_FRESH,   /* a unique name that nobody reads yet; durable */
-    CN_PUT_REPLACE, /* readers see the old content or the new; durable */
-    CN_PUT_HINT,    /* as CN_PUT_REPLACE, but a crash may undo it */
+    CN_PUT_FRESH = CENOTE_PUT_FRESH,     /* a unique name that nobody reads yet; durable */
+    CN_PUT_REPLACE = CENOTE_PUT_REPLACE, /* readers see the old content or the new; durable */
+    CN_PUT_HINT = CENOTE_PUT_HINT,       /* as CN_PUT_REPLACE, but a crash may undo it */
 } cn_put_mode;
 CN_CHECKED cenote_status cn_store_put(cenote_store *store, const char *path, cn_bytes bytes, cn_put_mode mode,
                                       cenote_error *err);
@@ -79,6 +77,9 @@ CN_CHECKED cenote_status cn_store_create(cenote_store *store, const char *path, 
                                          cenote_error *err);
 /* Says that cn_store_create will follow under this directory, so that a store can probe in the background. */
 void cn_store_prepare_create(cenote_store *store, const char *directory);
+
+/* Replaces `to`, which may be on another backend. */
+CN_CHECKED cenote_status cn_store_copy(cenote_store *store, const char *from, const char *to, cenote_error *err);
 
 /* Missing files are no error. */
 CN_CHECKED cenote_status cn_store_delete(cenote_store *store, const char *const *paths, size_t count,
@@ -94,6 +95,16 @@ CN_CHECKED cenote_status cn_store_directory_exists(cenote_store *store, const ch
 CN_CHECKED cenote_status cn_store_rename_directory(cenote_store *store, const char *from, const char *to,
                                                    cenote_error *err);
 
+/* An advisory lock on an existing directory, between threads and processes; it ends with its process. */
+typedef struct cn_lock cn_lock;
+typedef enum { CN_LOCK_SHARED, CN_LOCK_EXCLUSIVE } cn_lock_mode;
+/* Sets `out` to NULL where there are no locks, as on object stores. CENOTE_CONFLICT if the time runs out. */
+CN_CHECKED cenote_status cn_store_lock(cenote_store *store, const char *directory, cn_lock_mode mode,
+                                       int64_t timeout_ms, cn_lock **out, cenote_error *err);
+void cn_lock_release(cn_lock *lock);
+
+typedef cn_lock *cn_lock_ref;
+static inline void cn_lock_ref_clear(cn_lock_ref *lock) { cn_lock_release(CN_MOVE(*lock)); }
 typedef cenote_store *cn_store_ref;
 static inline void cn_store_ref_clear(cn_store_ref *store) { cn_store_release(CN_MOVE(*store)); }
 typedef cn_file *cn_file_ref;

@@ -1,0 +1,28 @@
+/* backend.h: the inside of cenote_store, and the step from a store and a path to the backend that serves it. */
+#ifndef CN_STORE_BACKEND_H
+#define CN_STORE_BACKEND_H
+
+#include "store/store.h"
+
+struct cenote_store {
+    cenote_store_ops ops; /* a router has only `close` */
+    void *state;
+    /* Set in a router alone. The backend lives as long as the router. */
+    cenote_status (*select)(void *state, const char *path, cenote_store **out, cenote_error *err);
+    cenote_context *context;
+    atomic_size_t references;
+};
+
+/* As cenote_store_wrap, but trusts `ops`, and closes `state` if it fails. */
+CN_CHECKED cenote_status cn_store_new(cenote_context *context, const cenote_store_ops *ops, void *state,
+                                      cenote_store **out, cenote_error *err);
+
+typedef struct {
+    cenote_store *backend; /* never a router */
+    const char *path;      /* as the backend takes it, and fit to print */
+    cn_buffer rewritten;
+} cn_route;
+static inline void cn_route_clear(cn_route *route) { cn_buffer_clear(&route->rewritten); }
+CN_CHECKED cenote_status cn_store_route(cenote_store *store, const char *path, cn_route *out, cenote_error *err);
+
+#endif

@@ -1,0 +1,12 @@
+/* local.c: puts the local backend together. */
+#include "store/local/local.h"
+
+#include "store/backend.h"
+
+cenote_status cn_local_store_open(cenote_context *context, cenote_store **out, cenote_error *err) {
+    cenote_store_ops ops = {.struct_size = sizeof ops};
+    cn_local_add_reading(&ops);
+    cn_local_add_writing(&ops);
+    cn_local_add_directories(&ops);
+    return cn_store_new(context, &ops, context, out, err);
+}
