@@ -10,6 +10,7 @@ struct cenote_context {
     cn_memory *memory;
     struct cn_pool *pool; /* NULL with one thread */
     atomic_size_t references;
+    atomic_size_t read_ahead_bytes; /* decoded by all streams, and not yet asked for */
     /* Simulations replace these two before first use. */
     void (*random)(void *user_data, void *out, size_t size);
     void (*sleep_ms)(void *user_data, int64_t duration_ms);

@@ -23,6 +23,14 @@
 /* An AVX2 kernel sits behind `#if defined(__x86_64__)` and runs only if cenote_context.simd is set. */
 #define CN_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
+#if defined(__SANITIZE_ADDRESS__)
+#define CN_ADDRESS_SANITIZER true
+#elif defined(__has_feature)
+#define CN_ADDRESS_SANITIZER __has_feature(address_sanitizer)
+#else
+#define CN_ADDRESS_SANITIZER false
+#endif
+
 __extension__ typedef __int128 cn_int128;
 __extension__ typedef unsigned __int128 cn_uint128;
 

@@ -1,0 +1,263 @@
+/* gather.c: one family of copying kernels, specialised by width and by whether rows come from one column or many. */
+#include "column/gather.h"
+
+#include "base/cursor.h"
+#include "base/pool.h"
+
+/* How many rows ahead a scattered read is requested from memory. */
+#define PREFETCH_ROWS 24
+/* Below this many values, waking another thread costs more than it saves. */
+#define MIN_PARALLEL_VALUES 32768
+
+/* The rows to copy: `refs` among all the sources, or else `rows` of the first. */
+typedef struct {
+    cenote_context *context;
+    const cn_column *const *sources;
+    size_t source_count;
+    const cn_ref *refs;
+    const uint32_t *rows;
+    size_t count;
+} picks;
+
+static CN_ALWAYS_INLINE cn_ref pick_at(const picks *from, bool many, size_t i) {
+    return many ? from->refs[i] : (cn_ref){from->rows[i], 0};
+}
+
+/* A source's buffers, side by side so that a row costs one cache line of look-up. */
+typedef struct {
+    const uint8_t *values;
+    const int32_t *offsets;
+} buffers;
+
+static CN_ALWAYS_INLINE void copy_fixed(picks from, bool many, const buffers *sources, size_t width, uint8_t *out) {
+    size_t i = 0;
+    for (; many && i + PREFETCH_ROWS < from.count; i++) {
+        cn_ref ahead = from.refs[i + PREFETCH_ROWS], ref = from.refs[i];
+        __builtin_prefetch(sources[ahead.source].values + ahead.row * width);
+        memcpy(out + i * width, sources[ref.source].values + ref.row * width, width);
+    }
+    const uint8_t *first = sources[0].values;
+    for (; i < from.count; i++) {
+        cn_ref ref = pick_at(&from, many, i);
+        memcpy(out + i * width, (many ? sources[ref.source].values : first) + ref.row * width, width);
+    }
+}
+
+static CN_ALWAYS_INLINE cenote_status gather_fixed(const picks *from, bool many, const buffers *sources, cn_column *out,
+                                                   cenote_error *err) {
+    CN_TRY(cn_column_new_fixed(from->context, from->sources[0]->width, from->count, out, err));
+    switch (out->width) {
+    case 1: copy_fixed(*from, many, sources, 1, out->values); break;
+    case 2: copy_fixed(*from, many, sources, 2, out->values); break;
+    case 4: copy_fixed(*from, many, sources, 4, out->values); break;
+    case 8: copy_fixed(*from, many, sources, 8, out->values); break;
+    default: copy_fixed(*from, many, sources, 16, out->values); break;
+    }
+    return CENOTE_OK;
+}
+
+/* Fills `offsets` from the picked rows' sizes, notes where each began in `starts`, and returns the total size. */
+static CN_ALWAYS_INLINE size_t measure(picks from, bool many, const buffers *sources, int32_t *restrict offsets,
+                                       uint32_t *restrict starts) {
+    size_t total = 0;
+    for (size_t i = 0; i < from.count; i++) {
+        if (many && i + PREFETCH_ROWS < from.count) {
+            cn_ref ahead = from.refs[i + PREFETCH_ROWS];
+            __builtin_prefetch(sources[ahead.source].offsets + ahead.row);
+        }
+        cn_ref ref = pick_at(&from, many, i);
+        const int32_t *bounds = sources[ref.source].offsets + ref.row;
+        starts[i] = (uint32_t)bounds[0];
+        total += (size_t)(bounds[1] - bounds[0]);
+        offsets[i + 1] = (int32_t)total;
+    }
+    return total;
+}
+
+/* Short values move as one or two fixed-size pieces, which may spill into padding or the next value's place. */
+static CN_ALWAYS_INLINE void copy_bytes(picks from, bool many, const buffers *sources, const uint32_t *starts,
+                                        size_t piece, const int32_t *offsets, uint8_t *restrict out) {
+    for (size_t i = 0; i < from.count; i++) {
+        if (many && i + PREFETCH_ROWS < from.count)
+            __builtin_prefetch(sources[from.refs[i + PREFETCH_ROWS].source].values + starts[i + PREFETCH_ROWS]);
+        const uint8_t *value = sources[pick_at(&from, many, i).source].values + starts[i];
+        size_t size = (size_t)(offsets[i + 1] - offsets[i]);
+        if (CN_LIKELY(size <= piece))
+            memcpy(out + offsets[i], value, piece);
+        else
+            memcpy(out + offsets[i], value, size);
+    }
+}
+
+static CN_ALWAYS_INLINE cenote_status gather_bytes(const picks *from, bool many, const buffers *sources, cn_column *out,
+                                                   cenote_error *err) {
+    CN_AUTO(cn_block_ref) scratch = NULL;
+    CN_TRY(cn_block_new(from->context, from->count * sizeof(uint32_t), &scratch, err));
+    uint32_t *starts = (uint32_t *)scratch->data;
+    CN_TRY(cn_column_new_bytes(from->context, from->count, 0, out, err));
+    size_t total = measure(*from, many, sources, out->offsets, starts);
+    CN_TRY(cn_column_reserve_bytes(from->context, out, 0, total, err));
+    if (total <= from->count * 11)
+        copy_bytes(*from, many, sources, starts, 16, out->offsets, out->values);
+    else if (total <= from->count * 22)
+        copy_bytes(*from, many, sources, starts, 32, out->offsets, out->values);
+    else
+        copy_bytes(*from, many, sources, starts, CN_PADDING, out->offsets, out->values);
+    return CENOTE_OK;
+}
+
+static cenote_status gather(const picks *from, cn_column *out, cenote_error *err);
+
+/* Gathers child `index` of every source. */
+static cenote_status gather_child(picks from, size_t index, cn_column *out, cenote_error *err) {
+    CN_AUTO_FREE const cn_column **children = NULL;
+    CN_SET(children, calloc(from.source_count, sizeof(const cn_column *)), err);
+    for (size_t i = 0; i < from.source_count; i++) children[i] = &from.sources[i]->children[index];
+    from.sources = children;
+    return gather(&from, out, err);
+}
+
+static cenote_status gather_list(const picks *from, const buffers *sources, cn_column *out, cenote_error *err) {
+    bool many = from->refs != NULL;
+    CN_AUTO(cn_block_ref) starts_block = NULL;
+    CN_AUTO(cn_block_ref) elements_block = NULL;
+    CN_TRY(cn_block_new(from->context, from->count * sizeof(uint32_t), &starts_block, err));
+    uint32_t *starts = (uint32_t *)starts_block->data;
+    CN_TRY(cn_column_new_list(from->context, from->count, out, err));
+    size_t total = measure(*from, many, sources, out->offsets, starts);
+    if (total >= INT32_MAX) return cn_fail(err, CENOTE_UNSUPPORTED, "a batch has more than 2^31 list elements");
+    CN_TRY(cn_block_new(from->context, total * sizeof(cn_ref), &elements_block, err));
+    cn_ref *elements = (cn_ref *)elements_block->data;
+    for (size_t i = 0; i < from->count; i++) {
+        cn_ref element = {starts[i], pick_at(from, many, i).source};
+        for (int32_t at = out->offsets[i]; at < out->offsets[i + 1]; at++, element.row++) elements[at] = element;
+    }
+    picks inner = {from->context, from->sources, from->source_count, elements, NULL, total};
+    return gather_child(inner, 0, &out->children[0], err);
+}
+
+static cenote_status gather_struct(const picks *from, cn_column *out, cenote_error *err) {
+    CN_TRY(cn_column_new_struct(from->count, from->sources[0]->child_count, out, err));
+    for (size_t i = 0; i < out->child_count; i++) CN_TRY(gather_child(*from, i, &out->children[i], err));
+    return CENOTE_OK;
+}
+
+static CN_ALWAYS_INLINE cenote_status gather_validity(const picks *from, bool many, cn_column *out, cenote_error *err) {
+    size_t source_nulls = 0;
+    for (size_t i = 0; i < from->source_count; i++) source_nulls += from->sources[i]->null_count;
+    if (!source_nulls) return CENOTE_OK;
+    CN_TRY(cn_column_add_validity(from->context, out, err));
+    for (size_t start = 0; start < from->count; start += 64) {
+        uint64_t nulls = 0;
+        for (size_t i = start; i < CN_MIN(start + 64, from->count); i++) {
+            cn_ref ref = pick_at(from, many, i);
+            nulls |= (uint64_t)cn_column_is_null(from->sources[ref.source], ref.row) << (i - start);
+        }
+        cn_store_le64(out->validity + start / 8, ~nulls);
+        out->null_count += (size_t)__builtin_popcountll(nulls);
+    }
+    return CENOTE_OK;
+}
+
+static CN_ALWAYS_INLINE cenote_status gather_as(const picks *from, bool many, const buffers *sources, cn_column *out,
+                                                cenote_error *err) {
+    switch (from->sources[0]->layout) {
+    case CN_LAYOUT_FIXED: CN_TRY(gather_fixed(from, many, sources, out, err)); break;
+    case CN_LAYOUT_BYTES: CN_TRY(gather_bytes(from, many, sources, out, err)); break;
+    case CN_LAYOUT_LIST: CN_TRY(gather_list(from, sources, out, err)); break;
+    case CN_LAYOUT_STRUCT: CN_TRY(gather_struct(from, out, err)); break;
+    }
+    return gather_validity(from, many, out, err);
+}
+
+static cenote_status gather(const picks *from, cn_column *out, cenote_error *err) {
+    CN_ASSERT(from->source_count > 0);
+    CN_AUTO_FREE buffers *sources = NULL;
+    CN_SET(sources, calloc(from->source_count, sizeof *sources), err);
+    for (size_t i = 0; i < from->source_count; i++)
+        sources[i] = (buffers){from->sources[i]->values, from->sources[i]->offsets};
+    CN_AUTO(cn_column) column = {0};
+    CN_TRY(from->refs ? gather_as(from, true, sources, &column, err) : gather_as(from, false, sources, &column, err));
+    *out = CN_MOVE(column);
+    return CENOTE_OK;
+}
+
+cenote_status cn_column_take(cenote_context *context, const cn_column *column, const uint32_t *rows, size_t count,
+                             cn_column *out, cenote_error *err) {
+    return gather(&(picks){context, &column, 1, NULL, rows, count}, out, err);
+}
+
+cenote_status cn_column_gather(cenote_context *context, const cn_column *const *sources, size_t source_count,
+                               const cn_ref *refs, size_t count, cn_column *out, cenote_error *err) {
+    return gather(&(picks){context, sources, source_count, refs, NULL, count}, out, err);
+}
+
+/* Pointers to the columns of an array, from malloc. */
+static const cn_column **addresses_of(const cn_column *columns, size_t count) {
+    const cn_column **addresses = calloc(count, sizeof(const cn_column *));
+    for (size_t i = 0; addresses && i < count; i++) addresses[i] = &columns[i];
+    return addresses;
+}
+
+typedef struct {
+    picks from;
+    const size_t *indexes;
+    cn_batch *out;
+} batch_job;
+
+static cenote_status gather_batch_column(void *argument, size_t i, cenote_error *err) {
+    const batch_job *job = argument;
+    return gather_child(job->from, job->indexes ? job->indexes[i] : i, &job->out->children[i], err);
+}
+
+cenote_status cn_batch_gather(cenote_context *context, const cn_batch *sources, size_t source_count,
+                              const size_t *indexes, size_t column_count, const cn_ref *refs, size_t count,
+                              cn_batch *out, cenote_error *err) {
+    CN_AUTO_FREE const cn_column **addresses = NULL;
+    CN_SET(addresses, addresses_of(sources, source_count), err);
+    CN_AUTO(cn_batch) batch = {0};
+    CN_TRY(cn_column_new_struct(count, column_count, &batch, err));
+    batch_job job = {{context, addresses, source_count, refs, NULL, count}, indexes, &batch};
+    if (count * column_count >= MIN_PARALLEL_VALUES)
+        CN_TRY(cn_parallel_for(context, column_count, gather_batch_column, &job, err));
+    else
+        for (size_t i = 0; i < column_count; i++) CN_TRY(gather_batch_column(&job, i, err));
+    *out = CN_MOVE(batch);
+    return CENOTE_OK;
+}
+
+size_t cn_bits_to_rows(const uint8_t *bits, size_t count, uint32_t *rows) {
+    size_t found = 0, at = 0;
+    for (; at + 64 <= count; at += 64)
+        for (uint64_t word = cn_load_le64(bits + at / 8); word; word &= word - 1)
+            rows[found++] = (uint32_t)(at + (size_t)__builtin_ctzll(word));
+    for (; at < count; at++)
+        if (cn_bit_get(bits, at)) rows[found++] = (uint32_t)at;
+    return found;
+}
+
+cenote_status cn_column_filter(cenote_context *context, const cn_column *column, const uint8_t *keep, cn_column *out,
+                               cenote_error *err) {
+    size_t count = cn_bits_count(keep, 0, column->length);
+    if (count == column->length) return cn_column_share(column, out, err);
+    CN_AUTO(cn_block_ref) rows = NULL;
+    CN_TRY(cn_block_new(context, count * sizeof(uint32_t), &rows, err));
+    cn_bits_to_rows(keep, column->length, (uint32_t *)rows->data);
+    return cn_column_take(context, column, (const uint32_t *)rows->data, count, out, err);
+}
+
+cenote_status cn_column_concat(cenote_context *context, const cn_column *columns, size_t count, cn_column *out,
+                               cenote_error *err) {
+    CN_ASSERT(count > 0);
+    if (count == 1) return cn_column_share(columns, out, err);
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) total += columns[i].length;
+    CN_AUTO(cn_block_ref) block = NULL;
+    CN_TRY(cn_block_new(context, total * sizeof(cn_ref), &block, err));
+    cn_ref *refs = (cn_ref *)block->data, *next = refs;
+    for (uint32_t source = 0; source < count; source++)
+        for (uint32_t row = 0; row < columns[source].length; row++) *next++ = (cn_ref){row, source};
+    CN_AUTO_FREE const cn_column **addresses = NULL;
+    CN_SET(addresses, addresses_of(columns, count), err);
+    return cn_column_gather(context, addresses, count, refs, total, out, err);
+}
