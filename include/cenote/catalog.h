@@ -29,11 +29,13 @@ CENOTE_API cenote_status cenote_catalog_list_databases(cenote_catalog *catalog, 
 CENOTE_API cenote_status cenote_catalog_create_database(cenote_catalog *catalog, const char *database,
                                                         const cenote_option *properties, uint64_t flags,
                                                         cenote_error *err);
-/* Flags: CENOTE_IF_EXISTS, CENOTE_CASCADE. Without the latter, a database with tables is CENOTE_INVALID. */
+/* Flags: CENOTE_IF_EXISTS, CENOTE_CASCADE, CENOTE_DRY_RUN. Without CENOTE_CASCADE, a database with tables is
+ * CENOTE_INVALID. */
 CENOTE_API cenote_status cenote_catalog_drop_database(cenote_catalog *catalog, const char *database, uint64_t flags,
                                                       cenote_error *err);
 
-/* Rows of `database` and `table`, in order. A NULL database means all of them. */
+/* Rows of `database` and `table`, in order. A NULL database means all of them, and then an empty
+ * database gives one row whose `table` is null. */
 CENOTE_API cenote_status cenote_catalog_list_tables(cenote_catalog *catalog, const char *database,
                                                     struct ArrowArrayStream *out, cenote_error *err);
 CENOTE_API cenote_status cenote_catalog_open_table(cenote_catalog *catalog, const char *database, const char *name,
@@ -42,10 +44,11 @@ CENOTE_API cenote_status cenote_catalog_open_table(cenote_catalog *catalog, cons
 CENOTE_API cenote_status cenote_catalog_create_table(cenote_catalog *catalog, const char *database, const char *name,
                                                      const cenote_definition *definition, uint64_t flags,
                                                      cenote_table **out, cenote_error *err);
-/* A new name that gives no database stays in the table's own. */
+/* A new name that gives no database stays in the table's own. Flags: CENOTE_DRY_RUN. */
 CENOTE_API cenote_status cenote_catalog_rename_table(cenote_catalog *catalog, const char *database, const char *name,
-                                                     const char *new_database, const char *new_name, cenote_error *err);
-/* Flags: CENOTE_IF_EXISTS. Deletes the table's branches and files too. */
+                                                     const char *new_database, const char *new_name, uint64_t flags,
+                                                     cenote_error *err);
+/* Flags: CENOTE_IF_EXISTS, CENOTE_DRY_RUN. Deletes the table's branches and files too. */
 CENOTE_API cenote_status cenote_catalog_drop_table(cenote_catalog *catalog, const char *database, const char *name,
                                                    uint64_t flags, cenote_error *err);
 

@@ -37,17 +37,19 @@ typedef struct {
 #define CENOTE_DEFINITION_INIT \
     { sizeof(cenote_definition), NULL, NULL, NULL, NULL, NULL, NULL }
 
-/* Flags of the functions that create or drop something. Each function names those that it takes. */
+/* Flags of the functions that create, rename or drop something. Each function names those that it takes. */
 enum {
     /* What is already there is no error. A table is then opened, unless the definition's `columns`, keys or options
-     * contradict it (CENOTE_INVALID); `schema` is not compared. */
+     * contradict it (CENOTE_INVALID); `schema` is not compared. With neither `columns` nor `schema`, a missing
+     * table is CENOTE_NOT_FOUND. */
     CENOTE_IF_MISSING = 1,
     /* The table comes into being with the first commit through the returned handle, so a write that fails leaves
      * no table behind. */
     CENOTE_ON_COMMIT = 2,
     CENOTE_WITH_DATABASE = 4, /* also create the table's database, if it is missing */
     CENOTE_IF_EXISTS = 8,     /* what is already gone is no error */
-    CENOTE_CASCADE = 16       /* also drop the database's tables */
+    CENOTE_CASCADE = 16,      /* also drop the database's tables */
+    CENOTE_DRY_RUN = 32       /* make every check, and change nothing */
 };
 
 /* `location` is a directory or a URI. It may end in "$branch_NAME", in a system table such as "$snapshots",
@@ -58,6 +60,10 @@ CENOTE_API cenote_status cenote_table_open(cenote_context *context, const char *
 CENOTE_API cenote_status cenote_table_create(cenote_context *context, const char *location,
                                              const cenote_open_options *options, const cenote_definition *definition,
                                              uint64_t flags, cenote_table **out, cenote_error *err);
+/* Deletes the table with all its branches and files. A directory that is not a table is CENOTE_NOT_FOUND, and stays.
+ * Flags: CENOTE_IF_EXISTS, CENOTE_DRY_RUN. */
+CENOTE_API cenote_status cenote_table_drop(cenote_context *context, const char *location,
+                                           const cenote_open_options *options, uint64_t flags, cenote_error *err);
 /* Another handle on the table, with its latest schema. It is on `branch` (NULL: the same one), and `options` override
  * the stored table options for this handle only. */
 CENOTE_API cenote_status cenote_table_reopen(cenote_table *table, const char *branch, const cenote_option *options,
@@ -90,8 +96,6 @@ CENOTE_API cenote_status cenote_table_get_info(cenote_table *table, cenote_table
 CENOTE_API cenote_status cenote_table_schema(cenote_table *table, struct ArrowSchema *out, cenote_error *err);
 /* A summary for people: columns, keys, options, size and levels, as rows of `section`, `name` and `value`. */
 CENOTE_API cenote_status cenote_table_describe(cenote_table *table, struct ArrowArrayStream *out, cenote_error *err);
-/* Deletes a table that was opened by its path or through a catalog, with all its branches and files. */
-CENOTE_API cenote_status cenote_table_drop(cenote_table *table, cenote_error *err);
 
 #ifdef __cplusplus
 }
