@@ -5,7 +5,7 @@
 
 #include "column/predicate.h"
 
-/* Parsing and binding refuse deeper expressions. A chain of ANDs, or of ORs, counts as one level. */
+/* Deeper expressions are refused. A chain of ANDs, or of ORs, takes only a level for each thousand terms. */
 #define CN_MAX_EXPRESSION_DEPTH 200
 
 typedef enum {
@@ -58,6 +58,7 @@ const cn_expression *cn_expression_join(cn_arena *arena, cn_predicate_op op, con
                                         size_t count);
 const cn_expression *cn_expression_not(cn_arena *arena, const cn_expression *child);
 
+CN_CHECKED cenote_status cn_expression_check_depth(unsigned depth, cenote_error *err);
 CN_CHECKED cenote_status cn_expression_parse(const char *sql, cn_arena *arena, const cn_expression **out,
                                              cenote_error *err);
 /* Appends SQL that parses to an expression with the same meaning. Fails if it is too deep to parse. */

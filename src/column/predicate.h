@@ -20,7 +20,7 @@ typedef enum {
     CN_PREDICATE_GREATER_EQUAL,
     CN_PREDICATE_IN, /* values are sorted and distinct */
     CN_PREDICATE_NOT_IN,
-    CN_PREDICATE_LIKE,
+    CN_PREDICATE_LIKE, /* the value is a pattern, as in like.h */
     CN_PREDICATE_NOT_LIKE,
 } cn_predicate_op;
 
@@ -44,6 +44,9 @@ CN_CHECKED cenote_status cn_predicate_parse(const char *sql, const cn_type *row,
 /* The AND of some predicates, any of which may be NULL. */
 CN_CHECKED cenote_status cn_predicate_and(const cn_predicate *const *parts, size_t count, cn_arena *arena,
                                           const cn_predicate **out, cenote_error *err);
+/* The AND or OR of some predicates, with constants folded and nested joins of the same kind merged. */
+CN_CHECKED cenote_status cn_predicate_join(cn_predicate_op op, const cn_predicate *const *parts, size_t count,
+                                           cn_arena *arena, const cn_predicate **out, cenote_error *err);
 /* Sets used[c] for each column that the predicate reads. */
 void cn_predicate_columns(const cn_predicate *predicate, bool *used);
 /* Divides the conjuncts. Those whose columns all have a mapping[c] >= 0 go to `mapped`, renumbered by it; the others

@@ -1,0 +1,11 @@
+/* lookup.h: finding a column that a user named. */
+#ifndef CN_COLUMN_LOOKUP_H
+#define CN_COLUMN_LOOKUP_H
+
+#include "column/type.h"
+
+/* The index of a ROW's field. An unknown name fails with CENOTE_INVALID and a message that suggests the nearest
+ * name, or else lists the names. */
+CN_CHECKED cenote_status cn_column_lookup(const cn_type *row, const char *name, size_t *out, cenote_error *err);
+
+#endif
