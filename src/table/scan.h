@@ -1,0 +1,46 @@
+/* scan.h: what to read from one snapshot of a table. Immutable and counted, so any thread may use it.
+ * plan.h divides a scan into splits, and read.h turns splits into rows. */
+#ifndef CN_TABLE_SCAN_H
+#define CN_TABLE_SCAN_H
+
+#include "column/expression.h"
+#include "table/schemas.h"
+#include "table/table.h"
+
+typedef struct {
+    const char *const *columns;  /* ends at NULL; NULL: all */
+    const cn_expression *filter; /* or NULL */
+    bool has_limit;
+    uint64_t limit;
+    cn_selector selector;
+    size_t batch_rows; /* 0: the default */
+    bool no_pruning;
+    cenote_monitor *monitor;
+} cn_scan_spec;
+
+typedef struct {
+    cn_table *table;
+    const cn_snapshot *snapshot; /* NULL for a table without snapshots */
+    const cn_table_config *config;
+    cn_schemas *schemas;
+    cn_column_set columns; /* of config->schema->type; `columns.type` is the ROW that a read yields */
+    /* Between them, these two hold the filter's conjuncts. */
+    const cn_predicate *partition_filter; /* on config->partition.type */
+    const cn_predicate *row_filter;       /* on config->schema->type */
+    bool has_limit, no_pruning;
+    uint64_t limit;
+    size_t batch_rows;
+    cenote_monitor *monitor;
+    cn_arena arena;
+    atomic_size_t references;
+} cn_scan;
+
+/* Chooses the snapshot, refuses what cannot be read, and binds columns and filter. It keeps nothing of `spec`. */
+CN_CHECKED cenote_status cn_scan_open(cn_table *table, const cn_scan_spec *spec, cn_scan **out, cenote_error *err);
+cn_scan *cn_scan_retain(cn_scan *scan);
+void cn_scan_release(cn_scan *scan);
+
+typedef cn_scan *cn_scan_ref;
+static inline void cn_scan_ref_clear(cn_scan_ref *scan) { cn_scan_release(CN_MOVE(*scan)); }
+
+#endif

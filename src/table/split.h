@@ -1,0 +1,24 @@
+/* split.h: files of one bucket that can be read without any other. Splits live in an arena. */
+#ifndef CN_TABLE_SPLIT_H
+#define CN_TABLE_SPLIT_H
+
+#include "meta/entry.h"
+
+typedef struct {
+    cn_bytes partition;
+    int32_t bucket, total_buckets;
+    cn_data_files files; /* in a primary-key table, with every live file that shares a wanted key with one of them */
+} cn_split;
+typedef struct {
+    cn_split *items;
+    size_t count;
+} cn_splits;
+
+/* Appends versioned, checksummed bytes that name the snapshot which the split was planned from. */
+CN_CHECKED cenote_status cn_split_serialize(const cn_split *split, int64_t snapshot_id, cn_buffer *out,
+                                            cenote_error *err);
+/* The result borrows nothing from `bytes`. A split of another snapshot is CENOTE_INVALID. */
+CN_CHECKED cenote_status cn_split_parse(cn_bytes bytes, int64_t snapshot_id, cn_arena *arena, cn_split *out,
+                                        cenote_error *err);
+
+#endif
