@@ -6,6 +6,7 @@ import pytest
 
 from support import OPTIONAL, SHARED, optional
 from support.command import PROGRAM, Cenote
+from support.peers import Driver, Peer
 
 
 @pytest.hookimpl(wrapper=True)
@@ -39,3 +40,34 @@ def corpus():
     """The folder of public test files, if it is beside the project."""
     optional((SHARED / "corpus").is_dir(), f"the corpus in {SHARED}")
     return SHARED / "corpus"
+
+
+@pytest.fixture(scope="session")
+def drivers():
+    """The peers' processes, which all tests share, so that each starts once."""
+    by_name = {name: Driver(name) for name in ("java", "pypaimon", "rust")}
+    yield by_name
+    for driver in by_name.values():
+        driver.close()
+
+
+@pytest.fixture
+def peers(drivers, tmp_path):
+    """Each other implementation by name, on the same warehouse as the `cenote` fixture."""
+    return {name: Peer(driver, tmp_path / "warehouse") for name, driver in drivers.items()}
+
+
+@pytest.fixture
+def java(peers):
+    return peers["java"]
+
+
+@pytest.fixture
+def pypaimon(peers):
+    return peers["pypaimon"]
+
+
+@pytest.fixture(params=["java", "pypaimon", "rust"])
+def peer(peers, request):
+    """Runs the test once with each other implementation."""
+    return peers[request.param]

@@ -86,14 +86,14 @@ need_java() {
     if [[ ! -d $jars ]]; then
         say "Fetching Java Paimon into $jars"
         quietly mvn --batch-mode --file $source/pom.xml dependency:copy-dependencies \
-            -DoutputDirectory="$jars.partial" -Dbuild.folder="$output/maven" || return
+            -DoutputDirectory="$jars.partial" || return
         mv "$jars.partial" "$jars"
     fi
     if grep -qsF "$jars/" "$output/driver.args" && [[ -z $(find $source -newer "$output/driver.args") ]]; then return; fi
     say "Compiling the Java driver"
     rm -rf "$output"
     mkdir -p "$output"
-    javac -Xlint:all,-path -Werror -proc:none -cp "$jars/*" -d "$output" $source/*.java || return
+    javac -Xlint:all,-path,-try -Werror -proc:none -cp "$jars/*" -d "$output" $source/*.java || return
     printf -- '-cp "%s%s"\nDriver\n' "$output" "$(printf ':%s' "$jars"/*.jar)" >"$output/driver.args"
 }
 
