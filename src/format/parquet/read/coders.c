@@ -1,0 +1,34 @@
+/* coders.c: a stack of idle decompressors. The last one returned is lent first, since its tables are still cached. */
+#include "format/parquet/read/coders.h"
+
+typedef struct cn_pq_idle_coder {
+    cn_coder coder;
+    struct cn_pq_idle_coder *next;
+} idle_coder;
+
+cn_coder *cn_pq_coders_borrow(cn_pq_coders *coders) {
+    pthread_mutex_lock(&coders->mutex);
+    idle_coder *taken = coders->idle;
+    if (taken) coders->idle = taken->next;
+    pthread_mutex_unlock(&coders->mutex);
+    if (!taken) taken = calloc(1, sizeof *taken);
+    return (cn_coder *)taken;
+}
+
+void cn_pq_coders_return(cn_pq_coders *coders, cn_coder *coder) {
+    idle_coder *returned = (idle_coder *)coder;
+    pthread_mutex_lock(&coders->mutex);
+    returned->next = coders->idle;
+    coders->idle = returned;
+    pthread_mutex_unlock(&coders->mutex);
+}
+
+void cn_pq_coders_destroy(cn_pq_coders *coders) {
+    while (coders->idle) {
+        idle_coder *taken = coders->idle;
+        coders->idle = taken->next;
+        cn_coder_clear(&taken->coder);
+        free(taken);
+    }
+    pthread_mutex_destroy(&coders->mutex);
+}
