@@ -1,0 +1,49 @@
+/* commands.h: what a command declares, and the list of them all. To add one, write a file in command/ and add a line
+ * to CN_COMMANDS. */
+#ifndef CN_CLI_COMMANDS_H
+#define CN_CLI_COMMANDS_H
+
+#include "cli/session.h"
+
+typedef struct {
+    const char *name;     /* one word, or a family and a word: "db drop" */
+    const char *operands; /* "TABLE FILE..." or "[DB]". How many are needed and allowed is read from this */
+    const char *summary;  /* one line */
+    const char *details;  /* for --help; may be NULL */
+    const char *example;
+    const cn_flag *flags[12]; /* groups; ends at NULL */
+    cenote_status (*run)(cn_session *session);
+} cn_command;
+
+/* In the order of the help. */
+// clang-format off
+#define CN_COMMANDS(X) \
+    X(create) \
+    X(write) \
+    X(read) \
+    X(cat) \
+    X(ls) \
+    X(describe) \
+    X(log) \
+    X(explain) \
+    X(rename) \
+    X(drop) \
+    X(db_create) \
+    X(db_list) \
+    X(db_drop)
+// clang-format on
+
+#define CN_DECLARE_COMMAND(name) extern const cn_command cn_##name##_command;
+CN_COMMANDS(CN_DECLARE_COMMAND)
+
+/* Ends at NULL. */
+extern const cn_command *const cn_commands[];
+
+/* Whether the command's name is `family` and another word. */
+bool cn_command_in_family(const cn_command *command, const char *family);
+/* The command that the operands name; NULL if there are none, or if they name only a family so far. */
+CN_CLI_CHECKED cenote_status cn_command_find(const cn_arguments *arguments, const cn_command **out, cenote_error *err);
+CN_CLI_CHECKED cenote_status cn_command_check_operands(const cn_command *command, const cn_arguments *arguments,
+                                                       cenote_error *err);
+
+#endif

@@ -1,0 +1,27 @@
+/* output.h: prints rows as --format and --output ask. */
+#ifndef CN_CLI_OUTPUT_H
+#define CN_CLI_OUTPUT_H
+
+#include "cli/row.h"
+#include "cli/session.h"
+
+/* --format and --output. */
+extern const cn_flag cn_output_flags[];
+/* How text is printed: --delimiter, --null, --no-header and --escape-formulas. */
+extern const cn_flag cn_text_output_flags[];
+/* --set and --escape-formulas, for a command in which the other text flags describe its input. */
+extern const cn_flag cn_conversion_flags[];
+
+/* Takes `rows`. A reader that closes the pipe early is no failure. */
+CN_CLI_CHECKED cenote_status cn_output_rows(cn_session *session, struct ArrowArrayStream *rows);
+/* The same, for a command that has cn_conversion_flags. */
+CN_CLI_CHECKED cenote_status cn_output_converted(cn_session *session, struct ArrowArrayStream *rows);
+/* Prints one row. A signal does not stop it, since it may report what has already been done. */
+CN_CLI_CHECKED cenote_status cn_output_row(cn_session *session, const cn_cell *cells, size_t count);
+/* Prints a number alone on a line. */
+CN_CLI_CHECKED cenote_status cn_output_number(cn_session *session, uint64_t number);
+
+/* Sets the format options that --delimiter, --null and --no-header stand for, in input and output alike. */
+void cn_output_text_options(cn_session *session, cn_cli_options *options);
+
+#endif

@@ -1,0 +1,58 @@
+/* support.h: what the command needs from a base layer, since it may use only the library's public API. */
+#ifndef CN_CLI_SUPPORT_H
+#define CN_CLI_SUPPORT_H
+
+#include "cenote/cenote.h"
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CN_CLI_CHECKED __attribute__((warn_unused_result))
+#define CN_CLI_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define CN_CLI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define CN_CLI_TRY(call) \
+    do { \
+        cenote_status cn_cli_try_ = (call); \
+        if (cn_cli_try_ != CENOTE_OK) return cn_cli_try_; \
+    } while (0)
+
+void cn_cli_set_error(cenote_error *err, cenote_status code, const char *format, ...) CN_CLI_PRINTF(3, 4);
+/* Fills the error and yields `code`, which is evaluated twice. */
+#define cn_cli_fail(err, code, ...) (cn_cli_set_error((err), (code), __VA_ARGS__), (code))
+
+/* Small allocations that last until the command ends. All-zero is empty. If memory runs out, the process exits. */
+typedef struct {
+    union cn_cli_allocation *last;
+} cn_cli_heap;
+
+/* `count * size` zeroed bytes. */
+void *cn_cli_alloc(cn_cli_heap *heap, size_t count, size_t size) __attribute__((returns_nonnull));
+char *cn_cli_printf(cn_cli_heap *heap, const char *format, ...) CN_CLI_PRINTF(2, 3) __attribute__((returns_nonnull));
+/* A copy of `size` bytes of text, without the white space at its ends. */
+char *cn_cli_trim(cn_cli_heap *heap, const char *text, size_t size) __attribute__((returns_nonnull));
+void cn_cli_heap_clear(cn_cli_heap *heap);
+
+/* Digits only; false for other text or a number that is too large. */
+bool cn_cli_parse_number(const char *text, int64_t *out);
+
+/* A growing option list, in which a key's last value wins. All-zero is empty. */
+typedef struct {
+    cenote_option *items; /* ends at a NULL key */
+    size_t count, capacity;
+} cn_cli_options;
+/* Borrows key and value. A NULL value changes nothing. */
+void cn_cli_options_set(cn_cli_options *options, cn_cli_heap *heap, const char *key, const char *value);
+void cn_cli_options_set_all(cn_cli_options *options, cn_cli_heap *heap, const cenote_option *list);
+
+/* Finds the name that a mistyped word most likely meant: set `word`, offer each name, then read `best`. */
+typedef struct {
+    const char *word;
+    const char *best; /* NULL if no name is close */
+    size_t distance;
+} cn_cli_nearest;
+void cn_cli_nearest_offer(cn_cli_nearest *nearest, const char *name);
+
+#endif
