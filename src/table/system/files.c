@@ -1,0 +1,106 @@
+/* files.c: $files, one row for each live data file. Statistics are shown under the columns' present names. */
+#include "base/map.h"
+#include "meta/stats.h"
+#include "table/system/live_files.h"
+
+/* The schemas that files were written with, loaded on first use. */
+typedef struct {
+    const cn_system_source *source;
+    cn_map ids;
+    CN_VEC(const cn_type *) types;
+} file_schemas;
+
+static void file_schemas_clear(file_schemas *schemas) {
+    cn_map_clear(&schemas->ids);
+    free((void *)schemas->types.items);
+}
+
+static cenote_status type_of_schema(file_schemas *schemas, int64_t id, const cn_type **out, cenote_error *err) {
+    size_t number;
+    bool added;
+    CN_TRY(cn_map_add(&schemas->ids, (cn_bytes){(const uint8_t *)&id, sizeof id}, &number, &added, err));
+    if (added) {
+        cn_schema schema;
+        CN_TRY(cn_schema_load(schemas->source->site, id, &schemas->ids.arena, &schema, err));
+        CN_TRY(CN_VEC_PUSH(&schemas->types, schema.type, err));
+    }
+    CN_ASSERT(number < schemas->types.count);
+    *out = schemas->types.items[number];
+    return CENOTE_OK;
+}
+
+enum { NULL_COUNTS, MINIMA, MAXIMA, STATISTIC_COUNT };
+
+/* Each as "{a=1, b=null}". A column that is newer than the file is null in all its rows. */
+static cenote_status statistics_text(const cn_type *table_type, const cn_type *file_type, const cn_data_file *file,
+                                     cn_arena *arena, cn_value out[STATISTIC_COUNT], cenote_error *err) {
+    cn_stats *file_stats;
+    CN_NEW(file_stats, arena, file_type->field_count, err);
+    cn_stats_decode_values(file_type, file, NULL, file_stats);
+    for (int statistic = 0; statistic < STATISTIC_COUNT; statistic++) {
+        CN_AUTO(cn_buffer) text = {0};
+        for (size_t i = 0; i < table_type->field_count; i++) {
+            ptrdiff_t at = cn_type_find_id(file_type, table_type->fields[i].id);
+            cn_stats stats = at >= 0 ? file_stats[at] : (cn_stats){CN_NULL_VALUE, CN_NULL_VALUE, file->row_count};
+            cn_value null_count = stats.null_count < 0 ? CN_NULL_VALUE : cn_value_int(stats.null_count);
+            cn_buffer_printf(&text, "%s%s=", i ? ", " : "{", table_type->fields[i].name);
+            if (statistic == NULL_COUNTS)
+                cn_system_format_value(cn_type_simple(CN_TYPE_BIGINT, true), &null_count, &text);
+            else
+                cn_system_format_value(at >= 0 ? file_type->fields[at].type : NULL,
+                                       statistic == MINIMA ? &stats.min : &stats.max, &text);
+        }
+        cn_buffer_append_text(&text, "}");
+        CN_TRY(cn_system_keep_text(&text, arena, &out[statistic], err));
+    }
+    return CENOTE_OK;
+}
+
+static cenote_status add_file(file_schemas *schemas, const cn_manifest_entry *entry, cn_rows *rows, cenote_error *err) {
+    CN_AUTO(cn_arena) arena = {0};
+    const cn_table_config *config = schemas->source->config;
+    const cn_data_file *file = &entry->file;
+    const char *directory, *path;
+    CN_TRY(cn_bucket_path(schemas->source->site, config, entry->partition, entry->bucket, CN_SPELLING_JAVA, &arena,
+                          &directory, err));
+    CN_TRY(cn_data_file_path(directory, file, &arena, &path, err));
+    cn_value partition, min_key = CN_NULL_VALUE, max_key = CN_NULL_VALUE, statistics[STATISTIC_COUNT];
+    CN_TRY(cn_system_row_text(config->partition.type, entry->partition, "{}", &arena, &partition, err));
+    if (cn_table_has_key(config)) {
+        CN_TRY(cn_system_row_text(config->key.type, file->min_key, "[]", &arena, &min_key, err));
+        CN_TRY(cn_system_row_text(config->key.type, file->max_key, "[]", &arena, &max_key, err));
+    }
+    const cn_type *file_type;
+    CN_TRY(type_of_schema(schemas, file->schema_id, &file_type, err));
+    CN_TRY(statistics_text(config->schema->type, file_type, file, &arena, statistics, err));
+    cn_format_name format = cn_data_file_format(file->name);
+    const char *origin = file->source == CN_ABSENT ? NULL : file->source == CN_SOURCE_COMPACT ? "COMPACT" : "APPEND";
+    return CN_ROWS_ADD(rows, err, partition, cn_value_int(entry->bucket), cn_value_text(path),
+                       cn_value_text(format.text), cn_value_int(file->schema_id), cn_value_int(file->level),
+                       cn_value_int(file->row_count), cn_value_int(file->size_bytes), min_key, max_key,
+                       statistics[NULL_COUNTS], statistics[MINIMA], statistics[MAXIMA], cn_value_int(file->min_sequence),
+                       cn_value_int(file->max_sequence), cn_value_optional(file->creation_ms),
+                       cn_value_optional(file->delete_row_count), cn_value_text(origin),
+                       cn_value_optional(file->first_row_id), cn_value_names(file->write_columns));
+}
+
+static cenote_status list_files(const cn_system_source *source, cn_rows *rows, cenote_error *err) {
+    CN_AUTO(file_schemas) schemas = {.source = source};
+    cn_manifest_entries files;
+    CN_TRY(cn_system_live_files(source, true, &rows->arena, &files, err));
+    for (size_t i = 0; i < files.count; i++)
+        CN_TRY(cn_context(add_file(&schemas, &files.items[i], rows, err), err, "file %s", files.items[i].file.name));
+    return CENOTE_OK;
+}
+
+const cn_system_table cn_files_table = {
+    .name = "files",
+    .columns = "`partition` STRING, bucket INT NOT NULL, file_path STRING NOT NULL, file_format STRING NOT NULL, "
+               "schema_id BIGINT NOT NULL, level INT NOT NULL, record_count BIGINT NOT NULL, "
+               "file_size_in_bytes BIGINT NOT NULL, min_key STRING, max_key STRING, null_value_counts STRING NOT NULL, "
+               "min_value_stats STRING NOT NULL, max_value_stats STRING NOT NULL, min_sequence_number BIGINT, "
+               "max_sequence_number BIGINT, creation_time TIMESTAMP(3), deleteRowCount BIGINT, file_source STRING, "
+               "first_row_id BIGINT, write_cols ARRAY<STRING>",
+    .list = list_files,
+    .needs_snapshot = true,
+};

@@ -1,0 +1,21 @@
+/* system.c: the list of system tables. */
+#include "table/system/system.h"
+
+#include <strings.h>
+
+static const cn_system_table *const tables[] = {
+    &cn_snapshots_table, &cn_schemas_table,    &cn_options_table, &cn_files_table,
+    &cn_manifests_table, &cn_partitions_table, &cn_buckets_table,
+};
+
+cenote_status cn_system_table_find(const char *name, const cn_system_table **out, cenote_error *err) {
+    CN_AUTO(cn_buffer) known = {0};
+    for (size_t i = 0; i < CN_COUNT(tables); i++) {
+        if (strcasecmp(tables[i]->name, name) == 0) {
+            *out = tables[i];
+            return CENOTE_OK;
+        }
+        cn_buffer_printf(&known, "%s$%s", i ? ", " : "", tables[i]->name);
+    }
+    return cn_fail(err, CENOTE_NOT_FOUND, "there is no system table $%s; there are %s", name, cn_buffer_text(&known));
+}

@@ -1,0 +1,32 @@
+/* system.h: system tables, which list a table's own metadata under Java's column names. To add one, define it in a
+ * file of this folder and list it in system.c. */
+#ifndef CN_TABLE_SYSTEM_SYSTEM_H
+#define CN_TABLE_SYSTEM_SYSTEM_H
+
+#include "meta/config.h"
+#include "table/system/rows.h"
+
+/* The table that is being listed. */
+typedef struct {
+    const cn_site *site;
+    const cn_table_config *config;
+    const cn_snapshot *snapshot; /* the one chosen; NULL if the table has none */
+    cenote_monitor *monitor;     /* or NULL */
+} cn_system_source;
+
+typedef struct {
+    const char *name;
+    const char *columns; /* SQL */
+    cenote_status (*list)(const cn_system_source *source, cn_rows *rows, cenote_error *err);
+    bool needs_snapshot; /* else the source's is NULL, so the listing works on a table whose latest is damaged */
+} cn_system_table;
+
+extern const cn_system_table cn_snapshots_table, cn_schemas_table, cn_options_table, cn_files_table, cn_manifests_table,
+    cn_partitions_table, cn_buckets_table;
+/* Not a system table of Paimon's: the summary behind cenote_table_describe. */
+extern const cn_system_table cn_summary_table;
+
+/* In any letter case. CENOTE_NOT_FOUND names those that there are. */
+CN_CHECKED cenote_status cn_system_table_find(const char *name, const cn_system_table **out, cenote_error *err);
+
+#endif
