@@ -8,6 +8,7 @@
 #include "cenote/file.h"
 #include "cenote/predicate.h"
 #include "cenote/scan.h"
+#include "cenote/store.h"
 #include "cenote/table.h"
 #include "cenote/write.h"
 

@@ -76,7 +76,7 @@ cenote_status cn_sized_struct_read(const void *user, const char *name, void *out
     uint64_t user_size = 0, own_size = size;
     if (user) {
         memcpy(&user_size, user, sizeof user_size);
-        if (user_size < sizeof user_size || user_size > 4096)
+        if (user_size < sizeof user_size || user_size > CN_MAX_STRUCT_BYTES)
             return cn_fail(err, CENOTE_INVALID, "%s must start from its _INIT macro", name);
     }
     for (size_t i = size; i < user_size; i++)

@@ -89,6 +89,8 @@ static inline cenote_status cn_error_forward(const cenote_error *kept, cenote_er
     return kept->code;
 }
 
+/* A larger `struct_size` is taken for one that was never set. */
+#define CN_MAX_STRUCT_BYTES 4096
 /* Copies a caller's sized struct (or NULL, for defaults) over `out`, which is `size` bytes in this version. */
 CN_CHECKED cenote_status cn_sized_struct_read(const void *user, const char *name, void *out, size_t size,
                                               cenote_error *err);

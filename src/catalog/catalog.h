@@ -34,7 +34,7 @@ typedef struct {
     /* Where a new table would go, so that files can be written before it exists. NULL if a server decides that. */
     cenote_status (*place_table)(cenote_catalog *self, const cn_identifier *identifier, cn_arena *arena,
                                  cn_table_place *place, cenote_error *err);
-    /* The ledger may borrow the catalog, the identifier and the site. */
+    /* The ledger may borrow the site. It can outlive the rest, so it retains or copies what else it needs. */
     cenote_status (*open_ledger)(cenote_catalog *self, const cn_identifier *identifier, const cn_site *site,
                                  cn_ledger **out, cenote_error *err);
     /* Of racers for one name, exactly one succeeds. */

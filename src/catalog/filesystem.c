@@ -122,8 +122,9 @@ static cenote_status drop_database(cenote_catalog *catalog, const char *database
     cn_store_prune_directory(catalog->store, path);
     CN_TRY(cn_store_list(catalog->store, path, false, &arena, &left, err));
     if (left.count == 0) return CENOTE_OK;
-    return cn_fail(err, CENOTE_INVALID, "database %s has no tables now, but stays: %s/%s is not a table, so it was kept",
-                   database, path, left.items[0].name);
+    return cn_fail(err, CENOTE_INVALID,
+                   "database %s has no tables now, but stays: %s/%s is not a table, so it was kept", database, path,
+                   left.items[0].name);
 }
 
 static cenote_status place_table(cenote_catalog *catalog, const cn_identifier *identifier, cn_arena *arena,

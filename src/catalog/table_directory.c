@@ -52,7 +52,8 @@ cenote_status cn_table_directory_delete(const cn_site *site, cenote_error *err) 
     cn_schema schema;
     cenote_status status = cn_schema_latest(site, &arena, &schema, err);
     if (status != CENOTE_CORRUPT && status != CENOTE_UNSUPPORTED && status != CENOTE_INVALID) CN_TRY(status);
-    for (size_t i = 0; i < CN_COUNT(metadata_directories); i++) CN_TRY(delete_child(site, metadata_directories[i], err));
+    for (size_t i = 0; i < CN_COUNT(metadata_directories); i++)
+        CN_TRY(delete_child(site, metadata_directories[i], err));
     cn_listing listing;
     CN_TRY(cn_store_list(site->store, site->root, false, &arena, &listing, err));
     const char *kept = NULL;

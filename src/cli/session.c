@@ -82,8 +82,8 @@ cenote_status cn_session_use_table(cn_session *session, cenote_table *table) {
 
 cenote_status cn_session_adjust_table(cn_session *session, const cenote_option *overrides) {
     const char *branch = cn_flag_text(&session->arguments, "branch");
-    if (!branch && !overrides) return CENOTE_OK;
     const char *named = session->info.branch;
+    if (!overrides && (!branch || strcmp(named, branch) == 0)) return CENOTE_OK;
     if (branch && strcmp(named, "main") != 0 && strcmp(named, branch) != 0)
         return cn_session_misuse(session, "the table's name says branch %s, but --branch says %s", named, branch);
     cenote_table *adjusted;

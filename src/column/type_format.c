@@ -46,6 +46,13 @@ static void format_field(const cn_field *field, cn_buffer *out) {
     if (field->default_value) cn_buffer_printf(out, " DEFAULT %s", field->default_value);
 }
 
+void cn_type_format_columns(const cn_type *row, cn_buffer *out) {
+    for (size_t i = 0; i < row->field_count; i++) {
+        if (i) cn_buffer_append_text(out, ", ");
+        format_field(&row->fields[i], out);
+    }
+}
+
 static void format_children(const cn_type *type, cn_buffer *out) {
     const cn_field *fields = cn_type_is_map(type) ? type->fields[0].type->fields : type->fields;
     size_t count = type->id == CN_TYPE_MAP ? 2 : type->field_count;

@@ -11,6 +11,8 @@ CN_CHECKED cenote_status cn_type_parse_columns(const char *text, cn_arena *arena
                                                cenote_error *err);
 /* Appends Java's spelling, " NOT NULL" included. For a scalar type, that is also its form in schema files. */
 void cn_type_format(const cn_type *type, cn_buffer *out);
+/* Appends the fields of a ROW as cn_type_parse_columns takes them. */
+void cn_type_format_columns(const cn_type *row, cn_buffer *out);
 
 /* For messages, without the outer nullability and cut short if need be: `cn_type_name(type).text`. */
 typedef struct {

@@ -1,33 +1,7 @@
 /* files.c: $files, one row for each live data file. Statistics are shown under the columns' present names. */
-#include "base/map.h"
 #include "meta/stats.h"
+#include "table/schemas.h"
 #include "table/system/live_files.h"
-
-/* The schemas that files were written with, loaded on first use. */
-typedef struct {
-    const cn_system_source *source;
-    cn_map ids;
-    CN_VEC(const cn_type *) types;
-} file_schemas;
-
-static void file_schemas_clear(file_schemas *schemas) {
-    cn_map_clear(&schemas->ids);
-    free((void *)schemas->types.items);
-}
-
-static cenote_status type_of_schema(file_schemas *schemas, int64_t id, const cn_type **out, cenote_error *err) {
-    size_t number;
-    bool added;
-    CN_TRY(cn_map_add(&schemas->ids, (cn_bytes){(const uint8_t *)&id, sizeof id}, &number, &added, err));
-    if (added) {
-        cn_schema schema;
-        CN_TRY(cn_schema_load(schemas->source->site, id, &schemas->ids.arena, &schema, err));
-        CN_TRY(CN_VEC_PUSH(&schemas->types, schema.type, err));
-    }
-    CN_ASSERT(number < schemas->types.count);
-    *out = schemas->types.items[number];
-    return CENOTE_OK;
-}
 
 enum { NULL_COUNTS, MINIMA, MAXIMA, STATISTIC_COUNT };
 
@@ -56,13 +30,14 @@ static cenote_status statistics_text(const cn_type *table_type, const cn_type *f
     return CENOTE_OK;
 }
 
-static cenote_status add_file(file_schemas *schemas, const cn_manifest_entry *entry, cn_rows *rows, cenote_error *err) {
+static cenote_status add_file(const cn_system_source *source, cn_schemas *schemas, const cn_manifest_entry *entry,
+                              cn_rows *rows, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
-    const cn_table_config *config = schemas->source->config;
+    const cn_table_config *config = source->config;
     const cn_data_file *file = &entry->file;
     const char *directory, *path;
-    CN_TRY(cn_bucket_path(schemas->source->site, config, entry->partition, entry->bucket, CN_SPELLING_JAVA, &arena,
-                          &directory, err));
+    CN_TRY(cn_bucket_path(source->site, config, entry->partition, entry->bucket, CN_SPELLING_JAVA, &arena, &directory,
+                          err));
     CN_TRY(cn_data_file_path(directory, file, &arena, &path, err));
     cn_value partition, min_key = CN_NULL_VALUE, max_key = CN_NULL_VALUE, statistics[STATISTIC_COUNT];
     CN_TRY(cn_system_row_text(config->partition.type, entry->partition, "{}", &arena, &partition, err));
@@ -70,26 +45,31 @@ static cenote_status add_file(file_schemas *schemas, const cn_manifest_entry *en
         CN_TRY(cn_system_row_text(config->key.type, file->min_key, "[]", &arena, &min_key, err));
         CN_TRY(cn_system_row_text(config->key.type, file->max_key, "[]", &arena, &max_key, err));
     }
-    const cn_type *file_type;
-    CN_TRY(type_of_schema(schemas, file->schema_id, &file_type, err));
-    CN_TRY(statistics_text(config->schema->type, file_type, file, &arena, statistics, err));
+    const cn_schema *file_schema;
+    CN_TRY(cn_schemas_get(schemas, file->schema_id, &file_schema, err));
+    CN_TRY(statistics_text(config->schema->type, file_schema->type, file, &arena, statistics, err));
     cn_format_name format = cn_data_file_format(file->name);
     const char *origin = file->source == CN_ABSENT ? NULL : file->source == CN_SOURCE_COMPACT ? "COMPACT" : "APPEND";
-    return CN_ROWS_ADD(rows, err, partition, cn_value_int(entry->bucket), cn_value_text(path),
-                       cn_value_text(format.text), cn_value_int(file->schema_id), cn_value_int(file->level),
-                       cn_value_int(file->row_count), cn_value_int(file->size_bytes), min_key, max_key,
-                       statistics[NULL_COUNTS], statistics[MINIMA], statistics[MAXIMA], cn_value_int(file->min_sequence),
-                       cn_value_int(file->max_sequence), cn_value_optional(file->creation_ms),
-                       cn_value_optional(file->delete_row_count), cn_value_text(origin),
-                       cn_value_optional(file->first_row_id), cn_value_names(file->write_columns));
+    return CN_ROWS_ADD(
+        rows, err, partition, cn_value_int(entry->bucket), cn_value_text(path), cn_value_text(format.text),
+        cn_value_int(file->schema_id), cn_value_int(file->level), cn_value_int(file->row_count),
+        cn_value_int(file->size_bytes), min_key, max_key, statistics[NULL_COUNTS], statistics[MINIMA],
+        statistics[MAXIMA], cn_value_int(file->min_sequence), cn_value_int(file->max_sequence),
+        cn_value_optional(file->creation_ms), cn_value_optional(file->delete_row_count), cn_value_text(origin),
+        cn_value_optional(file->first_row_id), cn_value_names(file->write_columns));
 }
 
+typedef cn_schemas *schemas_ref;
+static void schemas_ref_clear(schemas_ref *schemas) { cn_schemas_close(*schemas); }
+
 static cenote_status list_files(const cn_system_source *source, cn_rows *rows, cenote_error *err) {
-    CN_AUTO(file_schemas) schemas = {.source = source};
+    CN_AUTO(schemas_ref) schemas = NULL;
+    CN_TRY(cn_schemas_open(source->site, source->config->schema, &schemas, err));
     cn_manifest_entries files;
     CN_TRY(cn_system_live_files(source, true, &rows->arena, &files, err));
     for (size_t i = 0; i < files.count; i++)
-        CN_TRY(cn_context(add_file(&schemas, &files.items[i], rows, err), err, "file %s", files.items[i].file.name));
+        CN_TRY(cn_context(add_file(source, schemas, &files.items[i], rows, err), err, "file %s",
+                          files.items[i].file.name));
     return CENOTE_OK;
 }
 

@@ -42,7 +42,8 @@ cenote_status cn_system_live_files(const cn_system_source *source, bool with_sta
                                    cn_manifest_entries *out, cenote_error *err) {
     cn_manifests manifests;
     CN_TRY(cn_snapshot_manifests(source->site, source->snapshot, arena, &manifests, err));
-    cn_entry_filter filter = {.keep_manifest = keep_unless_cancelled, .state = source->monitor, .drop_stats = !with_stats};
+    cn_entry_filter filter = {
+        .keep_manifest = keep_unless_cancelled, .state = source->monitor, .drop_stats = !with_stats};
     cn_manifest_entries files;
     CN_TRY(cn_live_entries(source->site, manifests, &filter, arena, &files, err));
     return group_files(files, arena, out, err);
@@ -74,8 +75,8 @@ cenote_status cn_system_keep_text(const cn_buffer *text, cn_arena *arena, cn_val
     return CENOTE_OK;
 }
 
-cenote_status cn_system_row_text(const cn_type *type, cn_bytes row, const char *brackets, cn_arena *arena, cn_value *out,
-                                 cenote_error *err) {
+cenote_status cn_system_row_text(const cn_type *type, cn_bytes row, const char *brackets, cn_arena *arena,
+                                 cn_value *out, cenote_error *err) {
     CN_AUTO(cn_buffer) text = {0};
     cn_buffer_append(&text, brackets, 1);
     for (size_t i = 0; i < type->field_count; i++) {

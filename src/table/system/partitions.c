@@ -2,7 +2,8 @@
 #include "column/value_text.h"
 #include "table/system/live_files.h"
 
-/* Adds up the files from `*next` on that share its partition, and its bucket if `by_bucket`; moves `*next` past them. */
+/* Adds up the files from `*next` on that share its partition, and its bucket if `by_bucket`; moves `*next` past them.
+ */
 static cn_file_totals total_group(cn_manifest_entries files, bool by_bucket, size_t *next) {
     cn_file_totals totals = CN_NO_FILES;
     for (const cn_manifest_entry *first = &files.items[*next]; *next < files.count; ++*next) {
@@ -21,7 +22,8 @@ static cenote_status partition_name(const cn_table_config *config, cn_bytes part
         const cn_field *field = &config->partition.type->fields[i];
         cn_value value;
         CN_TRY(cn_row_field(partition, i, field->type, &value, err));
-        cn_buffer_printf(&text, "%s%s=%s", i ? "/" : "", field->name, value.is_null ? config->default_partition_name : "");
+        cn_buffer_printf(&text, "%s%s=%s", i ? "/" : "", field->name,
+                         value.is_null ? config->default_partition_name : "");
         if (!value.is_null) cn_value_format(field->type, &value, &text);
     }
     return cn_system_keep_text(&text, arena, out, err);
@@ -79,7 +81,8 @@ static cenote_status list_buckets(const cn_system_source *source, cn_rows *rows,
         const cn_manifest_entry *first = &files.items[next];
         cn_file_totals totals = total_group(files, true, &next);
         cn_value partition;
-        CN_TRY(cn_system_row_text(source->config->partition.type, first->partition, "[]", &rows->arena, &partition, err));
+        CN_TRY(
+            cn_system_row_text(source->config->partition.type, first->partition, "[]", &rows->arena, &partition, err));
         CN_TRY(CN_ROWS_ADD(rows, err, partition, cn_value_int(first->bucket), cn_value_int(totals.records),
                            cn_value_int(totals.size_bytes), cn_value_int(totals.files),
                            cn_value_optional(totals.newest_ms)));

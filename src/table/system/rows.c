@@ -7,6 +7,7 @@
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
 cenote_status cn_rows_init(cenote_context *context, const char *columns, cn_rows *out, cenote_error *err) {
+    out->batch_rows = CN_BATCH_ROWS;
     CN_TRY(cn_type_parse_columns(columns, &out->arena, &out->type, err));
     return cn_builder_init(context, out->type, &out->builder, err);
 }
@@ -51,7 +52,7 @@ cenote_status cn_rows_add(cn_rows *rows, const cn_value *values, size_t count, c
     cn_builder *builder = &rows->builder;
     for (size_t i = 0; i < count; i++) CN_TRY(append_cell(&builder->children[i], values[i], err));
     CN_TRY(cn_builder_end(builder, err));
-    bool full = builder->column.length >= CN_BATCH_ROWS || cn_builder_size_bytes(builder) >= CN_BATCH_BYTES;
+    bool full = builder->column.length >= rows->batch_rows || cn_builder_size_bytes(builder) >= CN_BATCH_BYTES;
     return full ? end_batch(rows, err) : CENOTE_OK;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     const cn_type *type;
     cn_builder builder;
     CN_VEC(cn_batch) batches;
+    size_t batch_rows; /* at most; the caller may lower it */
     cn_arena arena;
 } cn_rows;
 

@@ -4,7 +4,8 @@
 
 #include <stdio.h>
 
-static cenote_status add_text(cn_rows *rows, const char *section, const char *name, const char *text, cenote_error *err) {
+static cenote_status add_text(cn_rows *rows, const char *section, const char *name, const char *text,
+                              cenote_error *err) {
     if (!text) return CENOTE_OK;
     return CN_ROWS_ADD(rows, err, cn_value_text(section), cn_value_text(name), cn_value_text(text));
 }
@@ -16,7 +17,8 @@ static cenote_status add_buffer(cn_rows *rows, const char *section, const char *
     return add_text(rows, section, name, *content ? content : NULL, err);
 }
 
-static cenote_status add_number(cn_rows *rows, const char *section, const char *name, int64_t number, cenote_error *err) {
+static cenote_status add_number(cn_rows *rows, const char *section, const char *name, int64_t number,
+                                cenote_error *err) {
     char text[24];
     snprintf(text, sizeof text, "%" PRId64, number);
     return add_text(rows, section, name, text, err);
@@ -28,11 +30,24 @@ static cenote_status add_key(cn_rows *rows, const char *name, cn_names columns, 
     return add_buffer(rows, "table", name, &text, err);
 }
 
+cenote_status cn_summary_add_columns(const cn_type *row, cn_rows *rows, cenote_error *err) {
+    for (size_t i = 0; i < row->field_count; i++) {
+        const cn_field *field = &row->fields[i];
+        CN_AUTO(cn_buffer) text = {0};
+        cn_type_format(field->type, &text);
+        if (field->default_value) cn_buffer_printf(&text, " DEFAULT %s", field->default_value);
+        if (field->description && *field->description) cn_buffer_printf(&text, " -- %s", field->description);
+        CN_TRY(add_buffer(rows, "column", field->name, &text, err));
+    }
+    return CENOTE_OK;
+}
+
 static cenote_status add_definition(const cn_system_source *source, cn_rows *rows, cenote_error *err) {
-    static const char *const bucket_modes[] = {
-        [CN_BUCKETS_UNAWARE] = "none",     [CN_BUCKETS_FIXED] = "fixed",
-        [CN_BUCKETS_DYNAMIC] = "dynamic",  [CN_BUCKETS_CROSS_PARTITION] = "dynamic, across partitions",
-        [CN_BUCKETS_POSTPONE] = "postponed"};
+    static const char *const bucket_modes[] = {[CN_BUCKETS_UNAWARE] = "none",
+                                               [CN_BUCKETS_FIXED] = "fixed",
+                                               [CN_BUCKETS_DYNAMIC] = "dynamic",
+                                               [CN_BUCKETS_CROSS_PARTITION] = "dynamic, across partitions",
+                                               [CN_BUCKETS_POSTPONE] = "postponed"};
     const cn_schema *schema = source->config->schema;
     CN_TRY(add_text(rows, "table", "location", source->site->root, err));
     CN_TRY(add_text(rows, "table", "branch", source->site->branch, err));
@@ -42,14 +57,7 @@ static cenote_status add_definition(const cn_system_source *source, cn_rows *row
     CN_TRY(add_text(rows, "table", "bucket mode", bucket_modes[source->config->bucket_mode], err));
     CN_TRY(add_number(rows, "table", "schema id", schema->id, err));
     if (source->snapshot) CN_TRY(add_number(rows, "table", "snapshot id", source->snapshot->id, err));
-    for (size_t i = 0; i < schema->type->field_count; i++) {
-        const cn_field *field = &schema->type->fields[i];
-        CN_AUTO(cn_buffer) text = {0};
-        cn_type_format(field->type, &text);
-        if (field->default_value) cn_buffer_printf(&text, " DEFAULT %s", field->default_value);
-        if (field->description && *field->description) cn_buffer_printf(&text, " -- %s", field->description);
-        CN_TRY(add_buffer(rows, "column", field->name, &text, err));
-    }
+    CN_TRY(cn_summary_add_columns(schema->type, rows, err));
     for (size_t i = 0; i < schema->options.count; i++)
         CN_TRY(add_text(rows, "option", schema->options.items[i].key, schema->options.items[i].value, err));
     return CENOTE_OK;

@@ -25,6 +25,8 @@ extern const cn_system_table cn_snapshots_table, cn_schemas_table, cn_options_ta
     cn_partitions_table, cn_buckets_table;
 /* Not a system table of Paimon's: the summary behind cenote_table_describe. */
 extern const cn_system_table cn_summary_table;
+/* Adds the part of a summary that describes the columns of a ROW. */
+CN_CHECKED cenote_status cn_summary_add_columns(const cn_type *row, cn_rows *rows, cenote_error *err);
 
 /* In any letter case. CENOTE_NOT_FOUND names those that there are. */
 CN_CHECKED cenote_status cn_system_table_find(const char *name, const cn_system_table **out, cenote_error *err);

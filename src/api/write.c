@@ -1,0 +1,199 @@
+/* write.c: the public functions of write.h.
+ * I1. Every argument, the result struct included, is checked before a commit, so none that landed is reported failed.
+ * I2. A staged table is created after its files are finished, and just before they are committed. */
+#include "table/write.h"
+#include "api/table.h"
+#include "base/monitor.h"
+#include "column/arrow.h"
+
+struct cenote_writer {
+    cenote_table *table;
+    cn_table_writer *writer;
+    cenote_write_options options; /* its numbers, and its monitor, which is retained */
+    bool ended;
+};
+
+typedef cenote_writer *writer_ref;
+static void writer_ref_clear(writer_ref *writer) { cenote_writer_close(*writer); }
+
+/* Releases a stream that was given to us, unless it has been passed on. */
+typedef struct ArrowArrayStream *taken_stream;
+static void taken_stream_clear(taken_stream *rows) {
+    if (*rows && (*rows)->release) (*rows)->release(*rows);
+}
+
+static cenote_status check_writable(const cenote_table *table, cenote_error *err) {
+    if (!table->system) return CENOTE_OK;
+    return cn_fail(err, CENOTE_INVALID, "$%s is a system table, which can only be read", table->system->name);
+}
+
+static cenote_status read_options(const cenote_table *table, const cenote_write_options *user,
+                                  cenote_write_options *out, cenote_error *err) {
+    CN_TRY(check_writable(table, err));
+    CN_TRY(cn_sized_struct_read(user, "cenote_write_options", out, sizeof *out, err));
+    if (out->mode > CENOTE_OVERWRITE_DYNAMIC)
+        return cn_fail(err, CENOTE_INVALID, "%" PRIu64 " is not a cenote_write_mode", out->mode);
+    if (out->commit_user ? !*out->commit_user : out->commit_id != 0)
+        return cn_fail(err, CENOTE_INVALID, "a commit id needs a commit user that is not empty");
+    if (out->commit_id < 0) return cn_fail(err, CENOTE_INVALID, "a commit id cannot be negative");
+    if (out->if_snapshot < CENOTE_NO_SNAPSHOT) return cn_fail(err, CENOTE_INVALID, "a snapshot id cannot be negative");
+    return CENOTE_OK;
+}
+
+static cenote_status check_result(const cenote_commit_result *user, cenote_error *err) {
+    return user ? cn_api_check_struct(user, "cenote_commit_result", err) : CENOTE_OK;
+}
+
+static cenote_status report(const cn_commit_result *result, cenote_commit_result *user, cenote_error *err) {
+    static const cenote_commit_outcome outcomes[] = {[CN_COMMITTED] = CENOTE_COMMITTED,
+                                                     [CN_COMMIT_SKIPPED_EMPTY] = CENOTE_NOTHING_TO_COMMIT,
+                                                     [CN_COMMIT_ALREADY_DONE] = CENOTE_ALREADY_COMMITTED,
+                                                     [CN_COMMIT_DRY_RUN] = CENOTE_WOULD_COMMIT};
+    if (!user) return CENOTE_OK;
+    cenote_commit_result filled = {.outcome = outcomes[result->outcome],
+                                   .snapshot_id = result->snapshot_id - (result->outcome == CN_COMMIT_DRY_RUN),
+                                   .rows = (uint64_t)result->rows_added,
+                                   .files = (uint64_t)result->files_added,
+                                   .removed_rows = (uint64_t)result->rows_removed,
+                                   .removed_files = (uint64_t)result->files_removed,
+                                   .exclusive = result->exclusive};
+    return cn_api_fill_struct(user, "cenote_commit_result", &filled, sizeof filled, err);
+}
+
+static cenote_status settle_table(cenote_table *table, const cenote_write_options *options, cenote_error *err) {
+    if (!cn_api_table_is_staged(table) || options->dry_run) return CENOTE_OK;
+    if (options->if_snapshot > 0)
+        return cn_fail(err, CENOTE_CONFLICT, "the table is new, so its latest snapshot is not %" PRId64,
+                       options->if_snapshot);
+    CN_TRY(cn_monitor_check(options->monitor, err));
+    CN_TRY(cn_catalog_settle_table(table->catalog, &table->identifier, table->table, table->birth, err));
+    atomic_store(&table->settled, true);
+    return CENOTE_OK;
+}
+
+cenote_status cenote_writer_open(cenote_table *table, const cenote_write_options *options, cenote_writer **out,
+                                 cenote_error *err) {
+    CN_REQUIRE(err, table, out);
+    cenote_write_options given;
+    CN_TRY(read_options(table, options, &given, err));
+    CN_AUTO(writer_ref) self = NULL;
+    CN_SET(self, calloc(1, sizeof *self), err);
+    self->table = cn_api_retain_table(table);
+    self->options = (cenote_write_options){
+        .if_snapshot = given.if_snapshot, .dry_run = given.dry_run, .monitor = cn_monitor_retain(given.monitor)};
+    CN_TRY(cn_table_writer_open(table->table, &given, &self->writer, err));
+    *out = CN_MOVE(self);
+    return CENOTE_OK;
+}
+
+void cenote_writer_close(cenote_writer *writer) {
+    if (!writer) return;
+    cn_table_writer_close(writer->writer);
+    if (cn_api_table_is_staged(writer->table)) cn_catalog_tidy_table(writer->table->table, writer->table->birth);
+    cn_monitor_release(writer->options.monitor);
+    cenote_table_close(writer->table);
+    free(writer);
+}
+
+/* The writer counts as ended from here, until a step that allows another has succeeded. */
+static cenote_status begin_step(cenote_writer *writer, cenote_error *err) {
+    if (writer->ended) return cn_fail(err, CENOTE_INVALID, "the writer has failed or ended, so it can only be closed");
+    writer->ended = true;
+    return CENOTE_OK;
+}
+
+cenote_status cenote_writer_write(cenote_writer *writer, struct ArrowArrayStream *rows, cenote_error *err) {
+    CN_AUTO(taken_stream) taken = rows;
+    CN_REQUIRE(err, writer, taken);
+    CN_TRY(begin_step(writer, err));
+    if (!rows->release) return cn_fail(err, CENOTE_INVALID, "the stream of rows has been released");
+    CN_AUTO(cn_arena) arena = {0};
+    const cn_type *type;
+    cn_stream *stream;
+    CN_TRY(cn_arrow_import_stream(writer->table->catalog->context, rows, &arena, &type, &stream, err));
+    CN_TRY(cn_table_writer_write(writer->writer, type, stream, err));
+    writer->ended = false;
+    return CENOTE_OK;
+}
+
+cenote_status cenote_writer_commit(cenote_writer *writer, cenote_commit_result *result, cenote_error *err) {
+    CN_REQUIRE(err, writer);
+    CN_TRY(check_result(result, err));
+    CN_TRY(begin_step(writer, err));
+    cn_messages messages;
+    CN_TRY(cn_table_writer_finish(writer->writer, &messages, err));
+    CN_TRY(settle_table(writer->table, &writer->options, err));
+    cn_commit_result done;
+    CN_TRY(cn_table_writer_commit(writer->writer, &done, err));
+    return report(&done, result, err);
+}
+
+cenote_status cenote_writer_prepare(cenote_writer *writer, cenote_bytes *message, cenote_error *err) {
+    CN_REQUIRE(err, writer, message);
+    /* Its messages would name files that were never stored. */
+    if (writer->options.dry_run) return cn_fail(err, CENOTE_INVALID, "a dry run has no files to hand over");
+    CN_TRY(begin_step(writer, err));
+    cn_messages messages;
+    CN_TRY(cn_table_writer_finish(writer->writer, &messages, err));
+    CN_AUTO(cn_buffer) bytes = {0};
+    CN_TRY(cn_messages_serialize(messages, &bytes, err));
+    cn_table_writer_hand_over(writer->writer);
+    cn_buffer handed = CN_MOVE(bytes);
+    *message = cn_buffer_bytes(&handed);
+    return CENOTE_OK;
+}
+
+cenote_status cenote_table_write(cenote_table *table, struct ArrowArrayStream *rows,
+                                 const cenote_write_options *options, cenote_commit_result *result, cenote_error *err) {
+    CN_AUTO(taken_stream) taken = rows;
+    CN_REQUIRE(err, table, taken);
+    CN_TRY(check_result(result, err));
+    CN_AUTO(writer_ref) writer = NULL;
+    CN_TRY(cenote_writer_open(table, options, &writer, err));
+    CN_TRY(cenote_writer_write(writer, rows, err));
+    return cenote_writer_commit(writer, result, err);
+}
+
+static cenote_status parse_messages(const cenote_bytes *serialized, size_t count, cn_arena *arena, cn_messages *out,
+                                    cenote_error *err) {
+    cn_messages *parsed, all = {0};
+    CN_NEW(parsed, arena, count, err);
+    for (size_t i = 0; i < count; i++) {
+        if (!serialized || !serialized[i].data) return cn_fail(err, CENOTE_INVALID, "commit message %zu is NULL", i);
+        CN_TRY(cn_context(cn_messages_parse(serialized[i], arena, &parsed[i], err), err, "commit message %zu", i));
+        all.count += parsed[i].count;
+    }
+    CN_NEW(all.items, arena, all.count, err);
+    for (size_t i = 0, next = 0; i < count; i++)
+        for (size_t m = 0; m < parsed[i].count; m++) all.items[next++] = parsed[i].items[m];
+    *out = all;
+    return CENOTE_OK;
+}
+
+cenote_status cenote_table_commit(cenote_table *table, const cenote_bytes *messages, size_t message_count,
+                                  const cenote_write_options *options, cenote_commit_result *result,
+                                  cenote_error *err) {
+    CN_REQUIRE(err, table);
+    CN_TRY(check_result(result, err));
+    cenote_write_options given;
+    CN_TRY(read_options(table, options, &given, err));
+    CN_AUTO(cn_arena) arena = {0};
+    cn_messages parsed;
+    CN_TRY(parse_messages(messages, message_count, &arena, &parsed, err));
+    CN_TRY(settle_table(table, &given, err));
+    cn_commit_result done;
+    CN_TRY(cn_table_commit(table->table, parsed, &given, &done, err));
+    return report(&done, result, err);
+}
+
+cenote_status cenote_table_abort(cenote_table *table, const cenote_bytes *messages, size_t message_count,
+                                 cenote_error *err) {
+    CN_REQUIRE(err, table);
+    CN_TRY(check_writable(table, err));
+    CN_AUTO(cn_arena) arena = {0};
+    cn_messages parsed;
+    CN_TRY(parse_messages(messages, message_count, &arena, &parsed, err));
+    CN_TRY(cn_table_abort(table->table, parsed, err));
+    if (cn_api_table_is_staged(table)) cn_catalog_tidy_table(table->table, table->birth);
+    return CENOTE_OK;
+}

@@ -1,0 +1,14 @@
+/* definition.h: whether a table that exists is the one that somebody asked for. */
+#ifndef CN_CATALOG_DEFINITION_H
+#define CN_CATALOG_DEFINITION_H
+
+#include "meta/schema.h"
+
+/* CENOTE_INVALID names the first thing that the definition says and the schema contradicts. What it leaves out, its
+ * type included, may be anything. */
+CN_CHECKED cenote_status cn_definition_check(const cn_table_definition *definition, const cn_schema *schema,
+                                             cenote_error *err);
+/* Whether both differ at most in their time of creation, so that files written by one are right under the other. */
+CN_CHECKED cenote_status cn_schemas_equal(const cn_schema *a, const cn_schema *b, bool *out, cenote_error *err);
+
+#endif
