@@ -8,6 +8,8 @@ from support import OPTIONAL, SHARED, optional
 from support.command import PROGRAM, Cenote
 from support.peers import Driver, Peer
 
+pytest.register_assert_rewrite("support.store_checks")
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
