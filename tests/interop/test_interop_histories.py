@@ -61,6 +61,7 @@ def test_writers_take_turns(writer_and_reader, table_kind, partition_by):
 def test_java_compacts_between_our_commits(cenote, java, table_kind, creator):
     model = Model(table_kind)
     (cenote if creator == "cenote" else java).create("t", SCHEMA, partition_by=["region"], **TABLE_KINDS[table_kind])
+    java.alter("t", ("set", "write-only", "true"))
     for full in (False, True, True):
         for writer in (cenote, java, cenote):
             rows = model.new_rows()

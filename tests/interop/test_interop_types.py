@@ -14,17 +14,20 @@ TABLE_KINDS = {
 }
 
 
-def types_known_to(*implementations):
-    """Neither Python peer has MULTISET."""
-    if {implementation.name for implementation in implementations} <= {"cenote", "java"}:
-        return EVERY_TYPE
-    return {kind: values for kind, values in EVERY_TYPE.items() if not kind.startswith("MULTISET")}
+def shared_types(writer, reader, table_kind):
+    """Leaves out what a peer cannot exchange with Java either."""
+    lacking = ()
+    if {writer.name, reader.name} & {"pypaimon", "rust"}:
+        lacking += ("MULTISET",)
+    if reader.name == "pypaimon" and table_kind.startswith("keys"):
+        lacking += ("TIMESTAMP(9)",)  # its merge drops nanoseconds
+    return {kind: values for kind, values in EVERY_TYPE.items() if not kind.startswith(lacking)}
 
 
 @pytest.mark.parametrize("table_kind", TABLE_KINDS)
 def test_every_type_as_a_value(writer_and_reader, table_kind):
     writer, reader = writer_and_reader
-    schema, rows = sample_table(types_known_to(writer, reader))
+    schema, rows = sample_table(shared_types(writer, reader, table_kind))
     writer.create("t", schema, **TABLE_KINDS[table_kind])
     writer.write("t", rows)
     assert_same_rows(reader.read("t"), rows)

@@ -73,10 +73,10 @@ final class Writes {
     }
 
     static Object compact(Request request) throws Exception {
-        FileStoreTable table = request.dataTable().copy(Map.of("write-only", "false", "compaction.min.file-num", "2"));
+        FileStoreTable table = request.dataTable().copy(Map.of("write-only", "false"));
         BatchWriteBuilder builder = table.newBatchWriteBuilder();
         if (table.bucketMode() == BucketMode.BUCKET_UNAWARE) {
-            commit(builder, compactUnbucketed(table));
+            commit(builder, compactUnbucketed(table.copy(Map.of("compaction.min.file-num", "2"))));
             return null;
         }
         try (BatchTableWrite write = builder.newWrite().withIOManager(request.scratch())) {
