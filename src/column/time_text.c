@@ -58,8 +58,8 @@ static CN_ALWAYS_INLINE bool read_pair(cn_bytes *rest, int32_t least, int32_t mo
 
 static CN_ALWAYS_INLINE bool read_date(cn_bytes *rest, int64_t *days) {
     cn_date date;
-    bool negative = !skip(rest, '+') && skip(rest, '-');
-    if (read_digits(rest, 9, &date.year) < 4) return false;
+    bool negative = skip(rest, '-'), has_sign = negative || skip(rest, '+');
+    if (read_digits(rest, has_sign ? 9 : 4, &date.year) < 4) return false;
     if (negative) date.year = -date.year;
     if (!skip(rest, '-') || !read_pair(rest, 1, 12, &date.month) || !skip(rest, '-') ||
         !read_pair(rest, 1, days_in_month(date), &date.day))
@@ -121,6 +121,7 @@ bool cn_text_to_instant(cn_bytes text, cn_instant *out) {
     bool has_time =
         text.size > 1 && cn_is_digit(text.data[1]) && (skip(&text, 'T') || skip(&text, ' ') || skip(&text, 't'));
     if (has_time && !read_time(&text, &seconds, &nanos)) return false;
+    if (!has_time && skip(&text, '-')) return false; /* 2024-01-01-05 more likely names an hour than an offset */
     if (text.size && !read_offset(text, &offset)) return false;
     *out = (cn_instant){days * SECONDS_PER_DAY + seconds - offset, nanos, text.size > 0};
     return true;

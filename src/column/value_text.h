@@ -18,7 +18,7 @@ typedef struct {
     bool exact;
 } cn_scaled;
 bool cn_text_to_scaled(cn_bytes text, int scale, cn_scaled *out);
-/* YYYY-MM-DD; the year may have a sign and more digits. */
+/* YYYY-MM-DD; a year with a sign may have more digits. */
 bool cn_text_to_date(cn_bytes text, int32_t *out_days);
 /* HH:MM[:SS[.fraction]]. */
 bool cn_text_to_time(cn_bytes text, int64_t *out_nanos);
