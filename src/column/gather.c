@@ -226,6 +226,15 @@ cenote_status cn_batch_gather(cenote_context *context, const cn_batch *sources, 
     return CENOTE_OK;
 }
 
+size_t cn_gather_step(const cn_batch *sources, size_t source_count, size_t limit) {
+    size_t size_bytes = 0, length = 1;
+    for (size_t i = 0; i < source_count; i++) {
+        size_bytes += cn_column_size_bytes(&sources[i]);
+        length += sources[i].length;
+    }
+    return CN_MIN(limit, CN_BATCH_BYTES / (size_bytes / length + 1) + 1);
+}
+
 size_t cn_bits_to_rows(const uint8_t *bits, size_t count, uint32_t *rows) {
     size_t found = 0, at = 0;
     for (; at + 64 <= count; at += 64)

@@ -19,6 +19,8 @@ CN_CHECKED cenote_status cn_column_gather(cenote_context *context, const cn_colu
 CN_CHECKED cenote_status cn_batch_gather(cenote_context *context, const cn_batch *sources, size_t source_count,
                                          const size_t *indexes, size_t column_count, const cn_ref *refs, size_t count,
                                          cn_batch *out, cenote_error *err);
+/* How many rows, up to `limit`, to gather from these batches at a time for the result to stay near CN_BATCH_BYTES. */
+size_t cn_gather_step(const cn_batch *sources, size_t source_count, size_t limit);
 /* Keeps the rows whose bit is set in `keep`. If that is all of them, buffers are shared. */
 CN_CHECKED cenote_status cn_column_filter(cenote_context *context, const cn_column *column, const uint8_t *keep,
                                           cn_column *out, cenote_error *err);

@@ -40,6 +40,9 @@ CN_CHECKED cenote_status cn_scan_open(cn_table *table, const cn_scan_spec *spec,
 cn_scan *cn_scan_retain(cn_scan *scan);
 void cn_scan_release(cn_scan *scan);
 
+/* For each column of `row`, its place in `set`, or -1: a mapping for cn_predicate_split. NULL without memory. */
+ptrdiff_t *cn_column_positions(cn_column_set set, const cn_type *row, cn_arena *arena);
+
 typedef cn_scan *cn_scan_ref;
 static inline void cn_scan_ref_clear(cn_scan_ref *scan) { cn_scan_release(CN_MOVE(*scan)); }
 

@@ -1,0 +1,41 @@
+/* file_read.h: one data file of a table as batches of the columns that today's schema describes. */
+#ifndef CN_TABLE_FILE_READ_H
+#define CN_TABLE_FILE_READ_H
+
+#include "column/predicate.h"
+#include "column/stream.h"
+#include "meta/config.h"
+#include "table/schemas.h"
+#include "table/split.h"
+
+/* What to take from each of many files. It and all that it points to must outlive their streams. */
+typedef struct {
+    const cn_site *site;
+    const cn_table_config *config;
+    cn_schemas *schemas;
+    const cn_type *type;   /* a ROW of table columns, and perhaps of the sequence number and the kind */
+    const size_t *columns; /* of `type`: the ones that batches hold */
+    size_t column_count;
+    const cn_predicate *filter; /* on `type`; exactly the matching rows come back */
+    size_t batch_rows;
+    bool no_pruning;
+    cenote_monitor *monitor;
+} cn_file_scan;
+
+typedef struct {
+    const cn_split *split;
+    const cn_data_file *file;
+    /* These save decoding a column whose exact values make no difference to the reader. */
+    bool assume_max_sequence; /* every row gets the file's highest sequence number */
+    bool assume_inserts;      /* every row gets the kind +I */
+} cn_file_choice;
+
+/* The file is opened by the first pull, and closed at its end. */
+CN_CHECKED cenote_status cn_file_stream_open(const cn_file_scan *scan, cn_file_choice choice, cn_stream **out,
+                                             cenote_error *err);
+
+/* Keeps the rows of `batch` that match `filter` (NULL: all), and of those the columns at `columns`. */
+CN_CHECKED cenote_status cn_batch_select(cenote_context *context, cn_batch *batch, const cn_predicate *filter,
+                                         const size_t *columns, size_t column_count, cenote_error *err);
+
+#endif

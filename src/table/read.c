@@ -1,0 +1,204 @@
+/* read.c: reads splits as one ordered, parallel stream of parts. A part is a file that can be read as it is, with the
+ * whole filter pushed down, or a section that is merged, with only the filter on keys pushed down. */
+#include "table/read.h"
+
+#include "base/monitor.h"
+#include "table/prune.h"
+#include "table/section_read.h"
+
+typedef struct {
+    cn_scan *scan;
+    cn_plan plan; /* its arena also holds what is below */
+    cn_column_set columns;
+    cn_file_scan raw;
+    cn_section_scan merged;
+    const cn_predicate *after_merge; /* on the merge's output, which starts with `columns` */
+    const size_t *first_columns;     /* 0, 1, 2... */
+
+    size_t next_split, next_part;
+    cn_sections sections; /* of the split at hand */
+    /* If set, files whose every row is wanted are counted here instead of being read. */
+    uint64_t *unread_rows;
+    uint64_t rows_given;
+} reader;
+
+static void reader_release(void *state) {
+    reader *self = state;
+    if (!self) return;
+    cn_plan_clear(&self->plan);
+    cn_scan_release(self->scan);
+    free(self);
+}
+
+typedef reader *reader_ref;
+static void reader_ref_clear(reader_ref *self) { reader_release(*self); }
+
+static cenote_status filter_merged(void *state, cn_batch *batch, cenote_error *err) {
+    const reader *self = state;
+    return cn_batch_select(self->raw.site->context, batch, self->after_merge, self->first_columns, self->columns.count,
+                           err);
+}
+
+/* Lists the marked columns that `list` lacks after those that it has. */
+static cenote_status extend(cn_column_set list, const bool *marked, const cn_type *row, cn_arena *arena,
+                            cn_column_set *out, cenote_error *err) {
+    size_t *indexes;
+    ptrdiff_t *positions;
+    CN_NEW(indexes, arena, row->field_count, err);
+    CN_SET(positions, cn_column_positions(list, row, arena), err);
+    size_t count = 0;
+    for (; count < list.count; count++) indexes[count] = list.indexes[count];
+    for (size_t i = 0; i < row->field_count; i++)
+        if (marked[i] && positions[i] < 0) indexes[count++] = i;
+    *out = (cn_column_set){indexes, count, NULL};
+    return CENOTE_OK;
+}
+
+/* Records hold the wanted columns, then those of the filter on values, then those that only the merge needs. */
+static cenote_status prepare_merging(reader *self, cenote_error *err) {
+    const cn_table_config *config = self->scan->config;
+    const cn_type *row = config->schema->type;
+    cn_arena *arena = &self->plan.arena;
+    const cn_predicate *on_keys = NULL, *on_values = NULL;
+    if (self->scan->row_filter)
+        CN_TRY(cn_filter_split_by_key(config, self->scan->row_filter, arena, &on_keys, &on_values, err));
+    bool *marked;
+    cn_column_set output, records;
+    CN_NEW(marked, arena, row->field_count, err);
+    if (on_values) cn_predicate_columns(on_values, marked);
+    CN_TRY(extend(self->columns, marked, row, arena, &output, err));
+    if (on_keys) cn_predicate_columns(on_keys, marked);
+    cn_merge_mark_needed(config, marked);
+    CN_TRY(extend(output, marked, row, arena, &records, err));
+
+    cn_section_scan *merged = &self->merged;
+    CN_TRY(cn_merge_spec_init(config, records.indexes, records.count, true, arena, &merged->merge, err));
+    size_t *counting;
+    CN_NEW(counting, arena, merged->merge.type->field_count, err);
+    for (size_t i = 0; i < merged->merge.type->field_count; i++) counting[i] = i;
+    self->first_columns = counting;
+    merged->files = self->raw;
+    merged->files.type = merged->merge.type;
+    merged->files.columns = counting;
+    merged->files.column_count = merged->merge.type->field_count;
+    merged->files.filter = NULL;
+    merged->files.batch_rows = CN_BATCH_ROWS;
+    merged->output = (cn_merge_output){NULL, output.count, .drop_retracts = true, .batch_rows = self->raw.batch_rows};
+
+    ptrdiff_t *positions;
+    CN_SET(positions, cn_column_positions(records, row, arena), err);
+    if (on_keys) CN_TRY(cn_predicate_split(on_keys, positions, arena, &merged->files.filter, NULL, err));
+    if (on_values) CN_TRY(cn_predicate_split(on_values, positions, arena, &self->after_merge, NULL, err));
+    if (on_values) merged->finish = (cn_transform){filter_merged, NULL, self};
+    return CENOTE_OK;
+}
+
+static cenote_status open_raw(reader *self, const cn_split *split, const cn_data_file *file, cn_stream **out,
+                              cenote_error *err) {
+    if (!self->unread_rows || self->raw.filter)
+        return cn_file_stream_open(&self->raw, (cn_file_choice){.split = split, .file = file}, out, err);
+    *self->unread_rows += (uint64_t)file->row_count;
+    return CENOTE_OK;
+}
+
+/* Moves on by one file, section or split, which may yield no part. */
+static cenote_status step(reader *self, cn_stream **out, cenote_error *err) {
+    const cn_table_config *config = self->scan->config;
+    const cn_split *split = &self->plan.splits.items[self->next_split];
+    bool has_key = cn_table_has_key(config);
+    if (has_key && self->next_part == 0)
+        CN_TRY(cn_sections_of(config->key.type, split->files, &self->plan.arena, &self->sections, err));
+    size_t part = self->next_part++;
+    if (part == (has_key ? self->sections.count : split->files.count)) {
+        self->next_split++;
+        self->next_part = 0;
+        return CENOTE_OK;
+    }
+    if (!has_key) return open_raw(self, split, &split->files.items[part], out, err);
+    const cn_section *section = &self->sections.items[part];
+    if (section->file_count == 1 && section->files[0]->delete_row_count == 0)
+        return open_raw(self, split, section->files[0], out, err);
+    return cn_section_stream_open(&self->merged, split, section, out, err);
+}
+
+static cenote_status next_part(void *state, cn_stream **out, cenote_error *err) {
+    reader *self = state;
+    while (!*out && self->next_split < self->plan.splits.count) CN_TRY(step(self, out, err));
+    return CENOTE_OK;
+}
+
+static cenote_status report_progress(void *state, cn_batch *batch, cenote_error *err) {
+    reader *self = state;
+    self->rows_given += batch->length;
+    /* A filter or a merge gives fewer rows than the files hold, so finished splits count too. */
+    uint64_t total = self->plan.counts.rows, splits_begun = CN_MAX(self->next_split, 1) - 1;
+    uint64_t done = CN_MAX(self->rows_given, total / self->plan.splits.count * splits_begun);
+    return cn_monitor_report(self->scan->monitor,
+                             (cenote_progress){"reading", self->rows_given, CN_MIN(done, total), total}, err);
+}
+
+/* Takes the plan. */
+static cenote_status read_plan(cn_scan *scan, cn_plan *plan, uint64_t *unread_rows, cn_stream **out,
+                               cenote_error *err) {
+    CN_AUTO(reader_ref) self = NULL;
+    CN_SET(self, calloc(1, sizeof *self), err);
+    self->scan = cn_scan_retain(scan);
+    self->plan = CN_MOVE(*plan);
+    self->unread_rows = unread_rows;
+    self->columns = unread_rows ? (cn_column_set){0} : scan->columns;
+    size_t batch_rows = scan->batch_rows;
+    if (scan->has_limit && !scan->row_filter) batch_rows = CN_MIN(batch_rows, CN_MAX(scan->limit, 1));
+    self->raw = (cn_file_scan){.site = &scan->table->site,
+                               .config = scan->config,
+                               .schemas = scan->schemas,
+                               .type = scan->config->schema->type,
+                               .columns = self->columns.indexes,
+                               .column_count = self->columns.count,
+                               .filter = scan->row_filter,
+                               .batch_rows = batch_rows,
+                               .no_pruning = scan->no_pruning,
+                               .monitor = scan->monitor};
+    if (cn_table_has_key(scan->config)) CN_TRY(prepare_merging(self, err));
+
+    cenote_context *context = scan->table->site.context;
+    reader *state = CN_MOVE(self);
+    cn_stream *stream;
+    CN_TRY(cn_stream_concat(context, (cn_parts){next_part, reader_release, state}, 0, &stream, err));
+    if (scan->monitor) CN_TRY(cn_stream_transform(stream, (cn_transform){report_progress, NULL, state}, &stream, err));
+    if (scan->has_limit) CN_TRY(cn_stream_limit(context, stream, scan->limit, &stream, err));
+    *out = stream;
+    return CENOTE_OK;
+}
+
+cenote_status cn_scan_read(cn_scan *scan, cn_stream **out, cenote_error *err) {
+    CN_AUTO(cn_plan) plan = {0};
+    CN_TRY(cn_plan_build(scan, &plan, err));
+    return read_plan(scan, &plan, NULL, out, err);
+}
+
+cenote_status cn_scan_read_split(cn_scan *scan, cn_bytes split, cn_stream **out, cenote_error *err) {
+    CN_AUTO(cn_plan) plan = {.splits.count = 1};
+    CN_NEW(plan.splits.items, &plan.arena, 1, err);
+    CN_TRY(cn_split_parse(split, scan->snapshot ? scan->snapshot->id : 0, &plan.arena, plan.splits.items, err));
+    /* Batches are not tested against the partition filter, and the split may come from a scan that had none. */
+    cn_manifest_entry entry = {.partition = plan.splits.items->partition};
+    bool keep;
+    CN_TRY(cn_pruner_keep_entry(&(cn_pruner){.scan = scan}, &entry, &keep, err));
+    plan.splits.count = keep;
+    return read_plan(scan, &plan, NULL, out, err);
+}
+
+cenote_status cn_scan_count(cn_scan *scan, uint64_t *out, cenote_error *err) {
+    CN_AUTO(cn_plan) plan = {0};
+    CN_TRY(cn_plan_build(scan, &plan, err));
+    uint64_t count = 0;
+    CN_AUTO(cn_stream_ref) stream = NULL;
+    CN_AUTO(cn_batch) batch = {0};
+    CN_TRY(read_plan(scan, &plan, &count, &stream, err));
+    do {
+        CN_TRY(cn_stream_next(stream, &batch, err));
+        count += batch.length;
+    } while (batch.length);
+    *out = scan->has_limit ? CN_MIN(count, scan->limit) : count;
+    return CENOTE_OK;
+}

@@ -1,0 +1,80 @@
+/* scan.c: binds a request for rows to one version of a table. */
+#include "table/scan.h"
+
+#include "base/monitor.h"
+#include "column/lookup.h"
+#include "meta/refusals.h"
+
+#define MAX_BATCH_ROWS ((size_t)1 << 24)
+
+static cenote_status bind_columns(cn_scan *scan, const char *const *names, cenote_error *err) {
+    const cn_type *row = scan->config->schema->type;
+    size_t count = names ? 0 : row->field_count, *indexes;
+    while (names && names[count]) count++;
+    bool *chosen;
+    CN_NEW(indexes, &scan->arena, count, err);
+    CN_NEW(chosen, &scan->arena, row->field_count, err);
+    for (size_t i = 0; i < count; i++) {
+        indexes[i] = i;
+        if (names) CN_TRY(cn_column_lookup(row, names[i], &indexes[i], err));
+        if (chosen[indexes[i]])
+            return cn_fail(err, CENOTE_INVALID, "column '%s' is asked for twice", row->fields[indexes[i]].name);
+        chosen[indexes[i]] = true;
+    }
+    scan->columns = (cn_column_set){indexes, count, NULL};
+    CN_SET(scan->columns.type, cn_type_project(&scan->arena, row, indexes, count), err);
+    return CENOTE_OK;
+}
+
+static cenote_status bind_filter(cn_scan *scan, const cn_expression *expression, cenote_error *err) {
+    const cn_table_config *config = scan->config;
+    const cn_predicate *filter;
+    CN_TRY(cn_expression_bind(expression, config->schema->type, &scan->arena, &filter, err));
+    ptrdiff_t *mapping;
+    CN_SET(mapping, cn_column_positions(config->partition, config->schema->type, &scan->arena), err);
+    return cn_predicate_split(filter, mapping, &scan->arena, &scan->partition_filter, &scan->row_filter, err);
+}
+
+ptrdiff_t *cn_column_positions(cn_column_set set, const cn_type *row, cn_arena *arena) {
+    ptrdiff_t *positions = cn_arena_alloc(arena, row->field_count, sizeof *positions);
+    for (size_t i = 0; positions && i < row->field_count; i++) positions[i] = -1;
+    for (size_t i = 0; positions && i < set.count; i++) positions[set.indexes[i]] = (ptrdiff_t)i;
+    return positions;
+}
+
+cenote_status cn_scan_open(cn_table *table, const cn_scan_spec *spec, cn_scan **out, cenote_error *err) {
+    CN_AUTO(cn_scan_ref) scan = NULL;
+    CN_SET(scan, calloc(1, sizeof *scan), err);
+    atomic_init(&scan->references, 1);
+    scan->table = cn_table_retain(table);
+    scan->monitor = cn_monitor_retain(spec->monitor);
+    scan->has_limit = spec->has_limit;
+    scan->limit = spec->limit;
+    scan->no_pruning = spec->no_pruning;
+    scan->batch_rows = spec->batch_rows ? CN_MIN(spec->batch_rows, MAX_BATCH_ROWS) : CN_BATCH_ROWS;
+
+    cn_version version;
+    CN_TRY(cn_table_version(table, spec->selector, &scan->arena, &version, err));
+    scan->snapshot = version.snapshot;
+    scan->config = version.config;
+    CN_TRY(cn_features_check(scan->config, CN_ACCESS_READ, err));
+    CN_TRY(cn_schemas_open(&table->site, scan->config->schema, &scan->schemas, err));
+    CN_TRY(bind_columns(scan, spec->columns, err));
+    if (spec->filter) CN_TRY(bind_filter(scan, spec->filter, err));
+    *out = CN_MOVE(scan);
+    return CENOTE_OK;
+}
+
+cn_scan *cn_scan_retain(cn_scan *scan) {
+    atomic_fetch_add(&scan->references, 1);
+    return scan;
+}
+
+void cn_scan_release(cn_scan *scan) {
+    if (!scan || atomic_fetch_sub(&scan->references, 1) != 1) return;
+    cn_schemas_close(scan->schemas);
+    cn_monitor_release(scan->monitor);
+    cn_table_release(scan->table);
+    cn_arena_clear(&scan->arena);
+    free(scan);
+}

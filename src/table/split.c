@@ -1,0 +1,43 @@
+/* split.c: a split's bytes are a header (magic, version, snapshot id), then its bucket and files in the encoding of
+ * commit messages, which has its own checksum. */
+#include "table/split.h"
+
+#include "base/cursor.h"
+#include "table/message.h"
+
+#define MAGIC "CNSP"
+#define VERSION 1
+#define HEADER_BYTES 16
+
+cenote_status cn_split_serialize(const cn_split *split, int64_t snapshot_id, cn_buffer *out, cenote_error *err) {
+    uint8_t header[HEADER_BYTES] = MAGIC;
+    cn_store_le32(header + 4, VERSION);
+    cn_store_le64(header + 8, (uint64_t)snapshot_id);
+    cn_buffer_append(out, header, sizeof header);
+    cn_message message = {.partition = split->partition,
+                          .bucket = split->bucket,
+                          .total_buckets = split->total_buckets,
+                          .new_files = split->files};
+    CN_TRY(cn_messages_serialize((cn_messages){&message, 1}, out, err));
+    return cn_buffer_check(out, err);
+}
+
+cenote_status cn_split_parse(cn_bytes bytes, int64_t snapshot_id, cn_arena *arena, cn_split *out, cenote_error *err) {
+    if (bytes.size < HEADER_BYTES || memcmp(bytes.data, MAGIC, 4) != 0)
+        return cn_fail(err, CENOTE_CORRUPT, "these bytes are not a split");
+    uint32_t version = cn_load_le32(bytes.data + 4);
+    if (version != VERSION)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "a split of version %u needs a newer Cenote", version);
+    cn_messages messages;
+    cn_bytes body = {bytes.data + HEADER_BYTES, bytes.size - HEADER_BYTES};
+    CN_TRY(cn_context(cn_messages_parse(body, arena, &messages, err), err, "split"));
+    if (messages.count != 1) return cn_fail(err, CENOTE_CORRUPT, "a split holds %zu buckets", messages.count);
+    int64_t planned_id = (int64_t)cn_load_le64(bytes.data + 8);
+    if (planned_id != snapshot_id)
+        return cn_fail(err, CENOTE_INVALID,
+                       "the split is of snapshot %" PRId64 ", but the scan is of snapshot %" PRId64, planned_id,
+                       snapshot_id);
+    const cn_message *message = messages.items;
+    *out = (cn_split){message->partition, message->bucket, message->total_buckets, message->new_files};
+    return CENOTE_OK;
+}
