@@ -12,7 +12,7 @@ typedef struct {
     cn_arrow_kind kind;
     uint8_t width;
     cn_type_id id;
-    int8_t precision, tens;
+    uint8_t precision, tens;
 } format_rule;
 
 static const format_rule format_rules[] = {

@@ -2,6 +2,7 @@
  * I1. A value that no row shows, under a null parent or outside a list's offsets, is never an error. */
 #include "column/cast.h"
 
+#include "column/builder.h"
 #include "column/cast_scalar.h"
 #include "column/gather.h"
 #include "column/type_text.h"
@@ -25,15 +26,16 @@ static cenote_status hide_under_nulls(const cn_cast_job *job, const cn_column *p
     return cn_column_gather(job->context, sources, 2, refs, column->length, out, job->err);
 }
 
-static cenote_status cast_field(const cn_cast_job *job, size_t from_index, size_t to_index, cn_column *out) {
+static cenote_status cast_field(const cn_cast_job *job, size_t from_index, const cn_type *to, cn_column *out) {
     CN_AUTO(cn_column) hidden = {0};
     cn_cast_job field = *job;
     field.column = &job->column->children[from_index];
     field.from = job->from->fields[from_index].type;
-    field.to = job->to->fields[to_index].type;
+    field.to = to;
     CN_TRY(hide_under_nulls(&field, job->column, &hidden));
     if (hidden.length) field.column = &hidden;
-    return cn_context(cast_column(&field, job->column, out), job->err, "field '%s'", job->to->fields[to_index].name);
+    return cn_context(cast_column(&field, job->column, out), job->err, "field '%s'",
+                      job->from->fields[from_index].name);
 }
 
 /* Fields are usually in the same order, which spares wide rows a search for each. */
@@ -55,9 +57,60 @@ static cenote_status cast_struct(const cn_cast_job *job, cn_column *out) {
         if (source < 0)
             return cn_fail(job->err, CENOTE_INVALID, "the input lacks the field '%s' of %s", job->to->fields[i].name,
                            cn_type_name(job->to).text);
-        CN_TRY(cast_field(job, (size_t)source, i, &out->children[i]));
+        CN_TRY(cast_field(job, (size_t)source, job->to->fields[i].type, &out->children[i]));
     }
     return CENOTE_OK;
+}
+
+static cenote_status names_as_keys(const cn_cast_job *job, const cn_type *key, cn_column *out) {
+    CN_AUTO(cn_builder) builder = {0};
+    CN_TRY(cn_builder_init(job->context, key, &builder, job->err));
+    for (size_t i = 0; i < job->from->field_count; i++) {
+        cn_value name;
+        CN_TRY(cn_value_parse(key, cn_bytes_of(job->from->fields[i].name), &name, job->err));
+        CN_TRY(cn_builder_append(&builder, name, job->err));
+    }
+    return cn_builder_finish(&builder, out, job->err);
+}
+
+/* Fills the offsets of `out`, and its entries from one key and one column of values for each field. */
+static cenote_status interleave(const cn_cast_job *job, const cn_column *keys, const cn_column *values,
+                                cn_column *out) {
+    size_t width = keys->length, count = (out->length - out->null_count) * width, next = 0;
+    if (count >= INT32_MAX) return cn_fail(job->err, CENOTE_UNSUPPORTED, "a batch has more than 2^31 map entries");
+    CN_AUTO(cn_arena) scratch = {0};
+    const cn_column **sources;
+    cn_ref *refs;
+    uint32_t *key_rows;
+    CN_NEW(sources, &scratch, width, job->err);
+    CN_NEW(refs, &scratch, count, job->err);
+    CN_NEW(key_rows, &scratch, count, job->err);
+    for (size_t i = 0; i < width; i++) sources[i] = &values[i];
+    for (uint32_t row = 0; row < out->length; row++) {
+        for (uint32_t i = 0; i < width && !cn_column_is_null(out, row); i++) {
+            key_rows[next] = i;
+            refs[next++] = (cn_ref){row, i};
+        }
+        out->offsets[row + 1] = (int32_t)next;
+    }
+    cn_column *entries = out->children;
+    CN_TRY(cn_column_new_struct(count, 2, entries, job->err));
+    CN_TRY(cn_column_take(job->context, keys, key_rows, count, &entries->children[0], job->err));
+    return cn_column_gather(job->context, sources, width, refs, count, &entries->children[1], job->err);
+}
+
+/* Every field becomes an entry, also a null one. */
+static cenote_status cast_struct_to_map(const cn_cast_job *job, cn_column *out) {
+    const cn_field *entry = job->to->fields[0].type->fields;
+    if (!cn_type_is_string(entry[0].type) || job->from->field_count == 0) return cn_cast_impossible(job);
+    CN_AUTO(cn_column) keys = {0};
+    CN_AUTO(cn_column) values = {0};
+    CN_TRY(names_as_keys(job, entry[0].type, &keys));
+    CN_TRY(cn_column_new_struct(job->column->length, keys.length, &values, job->err));
+    for (size_t i = 0; i < keys.length; i++) CN_TRY(cast_field(job, i, entry[1].type, &values.children[i]));
+    CN_TRY(cn_column_new_list(job->context, job->column->length, out, job->err));
+    cn_column_share_validity(out, job->column);
+    return interleave(job, &keys, values.children, out);
 }
 
 static cenote_status check_vector_lengths(const cn_cast_job *job) {
@@ -110,6 +163,7 @@ static cenote_status cast_column(const cn_cast_job *job, const cn_column *parent
     if (column->null_count == column->length)
         return cn_column_new_nulls(job->context, job->to, column->length, out, job->err);
     if (!cn_type_is_nested(job->from) && !cn_type_is_nested(job->to)) return cn_cast_scalars(job, out);
+    if (job->from->id == CN_TYPE_ROW && job->to->id == CN_TYPE_MAP) return cast_struct_to_map(job, out);
     if (column->layout != cn_type_layout(job->to)) return cn_cast_impossible(job);
     return column->layout == CN_LAYOUT_LIST ? cast_list(job, out) : cast_struct(job, out);
 }

@@ -131,7 +131,7 @@ static int significant_digits(const char *text) {
 }
 
 static void assert_shortest(double value, bool is_float) {
-    char text[CN_SCALAR_TEXT_BYTES + 1] = {0}, other[64];
+    char text[CN_SCALAR_TEXT_BYTES + 1] = {0}, other[320];
     if (!isfinite(value) || value == 0) return;
     (void)cn_real_to_text(value, is_float, text);
     if (read_real(text, is_float) != value) fail_msg("%a gave %s", value, text);
