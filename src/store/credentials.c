@@ -9,6 +9,7 @@ struct cn_credential_cache {
     cenote_context *context;
     cenote_credential_provider provider;
     cn_renewal renewal;
+    atomic_size_t references;
     pthread_mutex_t mutex; /* guards the rest */
     pthread_cond_t fetched;
     cenote_credentials *current;
@@ -45,14 +46,20 @@ cenote_status cn_credential_cache_open(cenote_context *context, cenote_credentia
     *self = (cn_credential_cache){.context = context,
                                   .provider = provider,
                                   .renewal = renewal,
+                                  .references = 1,
                                   .mutex = PTHREAD_MUTEX_INITIALIZER,
                                   .fetched = PTHREAD_COND_INITIALIZER};
     *out = self;
     return CENOTE_OK;
 }
 
+cn_credential_cache *cn_credential_cache_retain(cn_credential_cache *cache) {
+    if (cache) atomic_fetch_add(&cache->references, 1);
+    return cache;
+}
+
 void cn_credential_cache_close(cn_credential_cache *cache) {
-    if (!cache) return;
+    if (!cache || atomic_fetch_sub(&cache->references, 1) != 1) return;
     if (cache->provider.close) cache->provider.close(cache->provider.state);
     cn_credentials_ref_clear(&cache->current);
     pthread_cond_destroy(&cache->fetched);

@@ -22,10 +22,15 @@ typedef struct {
     bool patient;
 } cn_renewal;
 
+/* What stores use. */
+#define CN_STORE_RENEWAL ((cn_renewal){.margin_ms = 5 * 60 * 1000, .patient = true})
+
 typedef struct cn_credential_cache cn_credential_cache;
 /* Takes the provider's state, even on failure. It fetches nothing yet. `context` must outlive the cache. */
 CN_CHECKED cenote_status cn_credential_cache_open(cenote_context *context, cenote_credential_provider provider,
                                                   cn_renewal renewal, cn_credential_cache **out, cenote_error *err);
+/* Both accept NULL. The last close ends the provider. */
+cn_credential_cache *cn_credential_cache_retain(cn_credential_cache *cache);
 void cn_credential_cache_close(cn_credential_cache *cache);
 /* Replaces `*out`, which the caller clears. */
 CN_CHECKED cenote_status cn_credential_cache_get(cn_credential_cache *cache, cn_credentials_ref *out,

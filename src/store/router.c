@@ -3,6 +3,7 @@
 #include "store/backend.h"
 
 #include "store/local/local.h"
+#include "store/object/object.h"
 #include "store/uri.h"
 
 #include <pthread.h>
@@ -12,7 +13,7 @@ typedef struct {
     cenote_context *context;
     cn_arena arena;
     cn_options options;
-    cenote_credential_provider provider;
+    cn_credential_cache *credentials;
     pthread_mutex_t mutex; /* guards `backends` */
     CN_VEC(cenote_store_backend) backends;
 } router;
@@ -21,11 +22,25 @@ static cenote_status open_local(router *self, cenote_store **out, cenote_error *
     return cn_local_store_open(self->context, out, err);
 }
 
+#if CENOTE_WITH_NETWORK
+static cenote_status open_s3(router *self, cenote_store **out, cenote_error *err) {
+    return cn_object_store_open(self->context, &cn_s3_dialect, &self->options, self->credentials, out, err);
+}
+
+static cenote_status open_oss(router *self, cenote_store **out, cenote_error *err) {
+    return cn_object_store_open(self->context, &cn_oss_dialect, &self->options, self->credentials, out, err);
+}
+#endif
+
 static const struct {
     const char *name;
     cenote_status (*open)(router *self, cenote_store **out, cenote_error *err);
 } built_in[] = {
     {"local", open_local},
+#if CENOTE_WITH_NETWORK
+    {"s3", open_s3},
+    {"oss", open_oss},
+#endif
 };
 
 static const char *backend_name(const router *self, const char *scheme) {
@@ -70,7 +85,7 @@ static void router_close(void *state) {
     router *self = state;
     for (size_t i = 0; i < self->backends.count; i++) cn_store_release(self->backends.items[i].store);
     free(self->backends.items);
-    if (self->provider.close) self->provider.close(self->provider.state);
+    cn_credential_cache_close(self->credentials);
     pthread_mutex_destroy(&self->mutex);
     cn_arena_clear(&self->arena);
     free(self);
@@ -94,12 +109,14 @@ cenote_status cenote_store_open(cenote_context *context, const cenote_store_opti
     cenote_credential_provider provider;
     CN_TRY(cn_sized_struct_read(options, "cenote_store_options", &known, sizeof known, err));
     CN_TRY(cn_sized_struct_read(known.credentials, "cenote_credential_provider", &provider, sizeof provider, err));
-    router *self = calloc(1, sizeof *self);
+    cn_credential_cache *credentials = NULL;
+    if (known.credentials) CN_TRY(cn_credential_cache_open(context, provider, CN_STORE_RENEWAL, &credentials, err));
+    router *self = malloc(sizeof *self);
     if (!self) {
-        if (provider.close) provider.close(provider.state);
+        cn_credential_cache_close(credentials);
         return cn_no_memory(err);
     }
-    *self = (router){.context = context, .provider = provider, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *self = (router){.context = context, .credentials = credentials, .mutex = PTHREAD_MUTEX_INITIALIZER};
     CN_AUTO(cn_store_ref) store = NULL;
     CN_TRY(cn_store_new(context, &(cenote_store_ops){.close = router_close}, self, &store, err));
     store->select = router_select;
