@@ -6,6 +6,7 @@
 #include "column/cast_scalar.h"
 #include "column/gather.h"
 #include "column/type_text.h"
+#include "column/value_text.h"
 
 static cenote_status cast_column(const cn_cast_job *job, const cn_column *parent, cn_column *out);
 
