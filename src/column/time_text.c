@@ -101,7 +101,7 @@ static bool read_offset(cn_bytes rest, int32_t *seconds) {
 }
 
 bool cn_text_to_date(cn_bytes text, int32_t *out_days) {
-    int64_t days;
+    int64_t days = 0;
     if (!read_date(&text, &days) || text.size || days < INT32_MIN || days > INT32_MAX) return false;
     *out_days = (int32_t)days;
     return true;
@@ -115,7 +115,7 @@ bool cn_text_to_time(cn_bytes text, int64_t *out_nanos) {
 }
 
 bool cn_text_to_instant(cn_bytes text, cn_instant *out) {
-    int64_t days;
+    int64_t days = 0;
     int32_t seconds = 0, nanos = 0, offset = 0;
     if (!read_date(&text, &days)) return false;
     bool has_time =
