@@ -89,8 +89,8 @@ static cenote_status fill_lanes(concat *stream, cenote_error *err) {
             added->error.code = status;
         }
         stream->parts_ended = status != CENOTE_OK || !added->part;
-        if (!stream->parts_ended) start_pulling(added, stream->used == 0);
         if (status != CENOTE_OK || added->part) stream->used++;
+        if (!stream->parts_ended) start_pulling(added, stream->used == 1);
     }
     return CENOTE_OK;
 }

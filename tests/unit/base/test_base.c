@@ -10,7 +10,8 @@ static void context_is_outermost_first_and_cut_at_a_character(void **state) {
     (void)state;
     cenote_error error;
     cenote_status status = cn_fail(&error, CENOTE_CORRUPT, "bad %d", 7);
-    status = cn_context(cn_context(status, &error, "column a"), &error, "file f");
+    status = cn_context(status, &error, "column a");
+    status = cn_context(status, &error, "file f");
     assert_int_equal(status, CENOTE_CORRUPT);
     assert_string_equal(error.message, "bad 7");
     assert_string_equal(error.context, "file f: column a");
