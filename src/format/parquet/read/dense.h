@@ -53,6 +53,12 @@ static inline uint8_t *cn_pq_dense_end(const cn_pq_dense *dense) {
 static inline int32_t *cn_pq_dense_ends(const cn_pq_dense *dense) {
     return (int32_t *)dense->offsets->data + dense->count + 1;
 }
+/* Ends `count` byte strings of one size that were just copied in. The caller then adds to `count`. */
+static inline void cn_pq_dense_end_equal(cn_pq_dense *dense, size_t size, size_t count) {
+    int32_t *ends = cn_pq_dense_ends(dense), end = (int32_t)dense->size_bytes;
+    for (size_t i = 0; i < count; i++) ends[i] = end += (int32_t)size;
+    dense->size_bytes += count * size;
+}
 /* If the leaf is a STRING, checks that each value from `first` on is valid UTF-8. */
 CN_CHECKED cenote_status cn_pq_dense_check_text(const cn_pq_dense *dense, size_t first, cenote_error *err);
 

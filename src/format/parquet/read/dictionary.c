@@ -54,9 +54,7 @@ static void copy_equal_strings(const cn_column *strings, size_t size, const uint
 #pragma GCC unroll 4
         for (size_t i = 0; i < count; i++) memcpy(to + i * size, from + codes[i] * size, 16);
     }
-    int32_t *ends = cn_pq_dense_ends(out), end = (int32_t)out->size_bytes;
-    for (size_t i = 0; i < count; i++) ends[i] = end += (int32_t)size;
-    out->size_bytes += count * size;
+    cn_pq_dense_end_equal(out, size, count);
 }
 
 static cenote_status append_strings(const cn_pq_dictionary *dictionary, const uint32_t *codes, size_t count,

@@ -9,6 +9,7 @@ typedef struct {
     cn_stream base;
     cn_pq_batcher batcher;
     cn_arena arena;
+    cn_pq_part part;
     bool started;
     cn_pq_spans spans;
     size_t next_span;
@@ -38,7 +39,7 @@ static cenote_status start(group_stream *stream, cenote_error *err) {
                                                &batcher->chunks[field->first_chunk + i], err),
                               err, "column %s", field->name));
     CN_TRY(cn_pq_batcher_init(batcher, &stream->arena, err));
-    return cn_pq_prune_pages(plan, batcher->group, batcher->chunks, &stream->arena, &stream->spans, err);
+    return cn_pq_prune_pages(plan, stream->part, batcher->chunks, &stream->arena, &stream->spans, err);
 }
 
 static cenote_status next_batch(group_stream *stream, cn_batch *out, cenote_error *err) {
@@ -78,12 +79,13 @@ static void group_close(cn_stream *self) {
     free(stream);
 }
 
-cenote_status cn_pq_group_open(const cn_pq_plan *plan, const cn_pq_group_info *group, cn_pq_coders *coders,
-                               cn_stream **out, cenote_error *err) {
+cenote_status cn_pq_group_open(const cn_pq_plan *plan, cn_pq_part part, cn_pq_coders *coders, cn_stream **out,
+                               cenote_error *err) {
     group_stream *stream;
     CN_SET(stream, calloc(1, sizeof *stream), err);
     stream->base = (cn_stream){group_next, group_close};
-    stream->batcher = (cn_pq_batcher){.plan = plan, .group = group, .coders = coders};
+    stream->batcher = (cn_pq_batcher){.plan = plan, .group = part.group, .coders = coders};
+    stream->part = part;
     *out = &stream->base;
     return CENOTE_OK;
 }

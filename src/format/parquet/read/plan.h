@@ -23,6 +23,16 @@ typedef struct {
     size_t field_count;
 } cn_pq_step;
 
+typedef struct {
+    int64_t first, end; /* rows of a row group */
+} cn_pq_span;
+
+/* The rows of a row group that one stream reads: all of them, unless threads share the group. */
+typedef struct {
+    const cn_pq_group_info *group;
+    cn_pq_span rows;
+} cn_pq_part;
+
 /* Predicates here number columns by their place among `fields`. */
 typedef struct {
     const cn_pq_file *file;

@@ -116,15 +116,15 @@ static cenote_status add_span(cn_pq_spans *spans, cn_pq_span span, cenote_error 
 }
 
 /* Tests the filter on each stretch of rows within which no filtered column turns a page. */
-static cenote_status sweep(pruning *p, cn_pq_spans *spans, cenote_error *err) {
+static cenote_status sweep(pruning *p, cn_pq_span rows, cn_pq_spans *spans, cenote_error *err) {
     size_t field_count = p->plan->field_count;
     page_cursor *cursors;
     cn_stats *stats;
     CN_NEW(cursors, p->arena, field_count, err);
     CN_NEW(stats, p->arena, field_count, err);
     CN_TRY(start_cursors(p, cursors, err));
-    for (int64_t first = 0, end; first < p->group->row_count; first = end) {
-        end = p->group->row_count;
+    for (int64_t first = rows.first, end; first < rows.end; first = end) {
+        end = rows.end;
         for (page_cursor *cursor = cursors; cursor < cursors + field_count; cursor++) {
             for (; cursor->place->end_row <= first; cursor->place++) cursor->stats++;
             end = CN_MIN(end, cursor->place->end_row);
@@ -153,15 +153,15 @@ static cenote_status want_pages(pruning *p, cn_pq_chunk *chunk, const cn_pq_span
     return CENOTE_OK;
 }
 
-cenote_status cn_pq_prune_pages(const cn_pq_plan *plan, const cn_pq_group_info *group, cn_pq_chunk *chunks,
-                                cn_arena *arena, cn_pq_spans *spans, cenote_error *err) {
-    CN_AUTO(pruning) p = {.plan = plan, .group = group, .chunks = chunks, .arena = arena};
+cenote_status cn_pq_prune_pages(const cn_pq_plan *plan, cn_pq_part part, cn_pq_chunk *chunks, cn_arena *arena,
+                                cn_pq_spans *spans, cenote_error *err) {
+    CN_AUTO(pruning) p = {.plan = plan, .group = part.group, .chunks = chunks, .arena = arena};
     bool may_skip = (plan->filter || plan->spec.selection) && !plan->spec.no_pruning;
     if (may_skip) CN_TRY(read_places(&p, err));
     if (may_skip && plan->filter)
-        CN_TRY(sweep(&p, spans, err));
+        CN_TRY(sweep(&p, part.rows, spans, err));
     else
-        CN_TRY(add_span(spans, (cn_pq_span){0, group->row_count}, err));
+        CN_TRY(add_span(spans, part.rows, err));
     for (size_t i = 0; spans->count && i < plan->chunk_count; i++) {
         cn_pq_chunk *chunk = &chunks[i];
         if (chunk->places.count) {

@@ -5,9 +5,6 @@
 #include "format/parquet/read/chunk.h"
 #include "format/parquet/read/plan.h"
 
-typedef struct {
-    int64_t first, end; /* rows of the row group */
-} cn_pq_span;
 /* In order, apart and not empty. */
 typedef CN_VEC(cn_pq_span) cn_pq_spans;
 
@@ -16,7 +13,7 @@ CN_CHECKED cenote_status cn_pq_prune_group(const cn_pq_plan *plan, const cn_pq_g
                                            cenote_error *err);
 /* Narrows the rows by the page index, gives the plan's opened `chunks` their places where that lets them skip pages,
  * and declares the pages that may be read. `spans` is empty on entry. */
-CN_CHECKED cenote_status cn_pq_prune_pages(const cn_pq_plan *plan, const cn_pq_group_info *group, cn_pq_chunk *chunks,
+CN_CHECKED cenote_status cn_pq_prune_pages(const cn_pq_plan *plan, cn_pq_part part, cn_pq_chunk *chunks,
                                            cn_arena *arena, cn_pq_spans *spans, cenote_error *err);
 
 #endif

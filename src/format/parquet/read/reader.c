@@ -3,6 +3,8 @@
 #include "format/parquet/read/group.h"
 #include "format/parquet/read/prune.h"
 
+enum { LEAST_PART_ROWS = 200000, USUAL_PART_ROWS = 1 << 20, MOST_PARTS = 64 };
+
 typedef struct {
     cn_reader base;
     cn_pq_file file;
@@ -15,16 +17,33 @@ typedef struct {
     cn_pq_plan plan;
     cn_pq_coders coders;
     size_t next_group;
+    int64_t next_row; /* in that group */
 } scan;
 
-static cenote_status next_group(void *state, cn_stream **out, cenote_error *err) {
+/* A filter's steps follow each other, so its columns leave threads idle. Threads then share a large row group by rows
+ * instead, if offset indexes let each go straight to its pages. Every part decodes the dictionaries anew. */
+static int64_t rows_in_part(const cn_pq_plan *plan, const cn_pq_group_info *group) {
+    int64_t threads = (int64_t)plan->file->context->options.threads, rows = group->row_count;
+    if (!plan->filter || plan->spec.no_pruning || threads == 1) return rows;
+    for (const cn_pq_field *field = plan->fields; field < plan->fields + plan->field_count; field++)
+        for (size_t i = 0; i < field->node->leaf_count; i++)
+            if (!cn_pq_file_holds(plan->file, group->chunks[field->node->first_leaf + i].offset_index)) return rows;
+    int64_t parts = CN_MIN(threads, rows / LEAST_PART_ROWS);
+    parts = CN_MAX(parts, CN_MIN(rows / USUAL_PART_ROWS, MOST_PARTS));
+    return parts > 1 ? rows / parts + 1 : rows;
+}
+
+static cenote_status next_part(void *state, cn_stream **out, cenote_error *err) {
     scan *self = state;
     const cn_pq_footer *footer = &self->plan.file->footer;
-    while (self->next_group < footer->group_count) {
-        const cn_pq_group_info *group = &footer->groups[self->next_group++];
-        bool wanted;
-        CN_TRY(cn_pq_prune_group(&self->plan, group, &wanted, err));
-        if (wanted) return cn_pq_group_open(&self->plan, group, &self->coders, out, err);
+    for (; self->next_group < footer->group_count; self->next_group++, self->next_row = 0) {
+        const cn_pq_group_info *group = &footer->groups[self->next_group];
+        bool wanted = self->next_row < group->row_count;
+        if (self->next_row == 0) CN_TRY(cn_pq_prune_group(&self->plan, group, &wanted, err));
+        if (!wanted) continue;
+        int64_t first = self->next_row, most = rows_in_part(&self->plan, group);
+        self->next_row += CN_MIN(most, group->row_count - first);
+        return cn_pq_group_open(&self->plan, (cn_pq_part){group, {first, self->next_row}}, &self->coders, out, err);
     }
     return CENOTE_OK;
 }
@@ -50,10 +69,12 @@ static cenote_status reader_read(cn_reader *reader, const cn_read_spec *spec, cn
     self->coders = CN_PQ_CODERS_INIT;
     CN_AUTO(cn_stream_ref) stream = &self->base;
     CN_TRY(cn_pq_plan_make(file, spec, &self->arena, &self->plan, err));
-    if (file->footer.group_count > 1)
-        CN_TRY(cn_stream_concat(file->context, (cn_parts){next_group, NULL, self}, 0, &self->groups, err));
+    const cn_pq_group_info *first = file->footer.groups;
+    if (file->footer.group_count > 1 ||
+        (file->footer.group_count && rows_in_part(&self->plan, first) < first->row_count))
+        CN_TRY(cn_stream_concat(file->context, (cn_parts){next_part, NULL, self}, 0, &self->groups, err));
     else
-        CN_TRY(next_group(self, &self->groups, err));
+        CN_TRY(next_part(self, &self->groups, err));
     *out = CN_MOVE(stream);
     return CENOTE_OK;
 }

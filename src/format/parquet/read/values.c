@@ -25,6 +25,8 @@ cenote_status cn_pq_values_start(cn_pq_values *values, cenote_context *context, 
     if (cn_pq_is_dictionary_encoding(encoded.encoding)) return start_codes(values, context, encoded.bytes, err);
     if (encoded.encoding == CN_PARQUET_PLAIN && leaf->physical == CN_PARQUET_BYTE_ARRAY) {
         values->strings = cn_cursor_over(encoded.bytes);
+        values->stride = 4 + (size_t)cn_load_le32(encoded.bytes.data);
+        if (encoded.bytes.size < values->stride || encoded.bytes.size % values->stride != 0) values->stride = 0;
         values->source = CN_PQ_FROM_PLAIN_STRINGS;
         return CENOTE_OK;
     }
@@ -71,7 +73,26 @@ static cenote_status fail_string_length(cenote_error *err) {
     return cn_fail(err, CENOTE_CORRUPT, "a value passes the end of its page");
 }
 
-static inline cenote_status skip_strings(cn_cursor *strings, size_t count, cenote_error *err) {
+/* Codes, keys and digests have one length. Assuming so, and checking it on the side, means that finding a string does
+ * not wait for the length of the one before. This says how many of the next `count` have it, and drops a wrong guess.
+ */
+static size_t count_equal_strings(cn_pq_values *values, size_t count) {
+    const uint8_t *from = values->strings.data + values->strings.pos;
+    size_t stride = values->stride, differences = 0;
+    if (count * stride <= cn_cursor_left(&values->strings)) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++) differences |= cn_load_le32(from + i * stride) ^ (stride - 4);
+        if (differences == 0) return count;
+    }
+    return values->stride = 0;
+}
+
+static inline cenote_status skip_strings(cn_pq_values *values, size_t count, cenote_error *err) {
+    cn_cursor *strings = &values->strings;
+    if (values->stride && count_equal_strings(values, count) == count) {
+        strings->pos += count * values->stride;
+        return CENOTE_OK;
+    }
     size_t pos = strings->pos;
     for (; count; count--) {
         pos += 4 + (size_t)cn_load_le32(strings->data + pos);
@@ -105,6 +126,25 @@ static CN_ALWAYS_INLINE size_t copy_strings(size_t move_bytes, cn_cursor *string
     return done;
 }
 
+/* Copies up to `count` strings if they have one length and find room, and returns how many. */
+static size_t copy_equal_strings(cn_pq_values *values, size_t count, cn_pq_dense *out) {
+    size_t stride = values->stride, size = stride - 4, most = cn_pq_dense_room(out) / CN_MAX(size, 1);
+    count = CN_MIN(count, CN_PQ_STEP);
+    count = count_equal_strings(values, CN_MIN(count, most));
+    const uint8_t *from = values->strings.data + values->strings.pos + 4;
+    uint8_t *to = out->values->data + out->size_bytes;
+    if (size <= 16) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++) memcpy(to + i * size, from + i * stride, 16);
+    } else {
+        for (size_t i = 0; i < count; i++) cn_pq_copy_string(to + i * size, from + i * stride, size);
+    }
+    cn_pq_dense_end_equal(out, size, count);
+    values->strings.pos += count * stride;
+    out->count += count;
+    return count;
+}
+
 /* Makes room for the next string, and for those to come if they are like the page's others. */
 static cenote_status reserve_string(const cn_pq_values *values, cn_pq_dense *out, cenote_error *err) {
     const cn_cursor *strings = &values->strings;
@@ -118,6 +158,9 @@ static cenote_status read_strings(cn_pq_values *values, size_t count, cn_pq_dens
     bool mostly_short = values->strings.size <= values->most_count * (4 + 12);
     while (count) {
         CN_TRY(reserve_string(values, out, err));
+        size_t equal_count = values->stride ? copy_equal_strings(values, count, out) : 0;
+        count -= equal_count;
+        if (equal_count) continue;
         count -= mostly_short ? copy_strings(16, &values->strings, count, out)
                               : copy_strings(CN_PADDING, &values->strings, count, out);
     }
@@ -127,7 +170,7 @@ static cenote_status read_strings(cn_pq_values *values, size_t count, cn_pq_dens
 static cenote_status pick_strings(cn_pq_values *values, const uint32_t *picks, size_t count, uint32_t base,
                                   cn_pq_dense *out, cenote_error *err) {
     for (size_t i = 0; i < count; base = picks[i++] + 1) {
-        CN_TRY(skip_strings(&values->strings, picks[i] - base, err));
+        CN_TRY(skip_strings(values, picks[i] - base, err));
         if (!out->values || copy_strings(CN_PADDING, &values->strings, 1, out) == 0)
             CN_TRY(read_strings(values, 1, out, err));
     }
@@ -265,7 +308,7 @@ cenote_status cn_pq_values_pick(cn_pq_values *values, const uint32_t *picks, siz
 cenote_status cn_pq_values_skip(cn_pq_values *values, size_t count, cenote_error *err) {
     switch (values->source) {
     case CN_PQ_FROM_CODES: return cn_pq_hybrid_skip(&values->codes, count, err);
-    case CN_PQ_FROM_PLAIN_STRINGS: return skip_strings(&values->strings, count, err);
+    case CN_PQ_FROM_PLAIN_STRINGS: return skip_strings(values, count, err);
     case CN_PQ_FROM_SLAB: return skip_slab(&values->slab, count, err);
     default: return count ? fail_unexpected_value(err) : CENOTE_OK;
     }

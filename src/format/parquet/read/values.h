@@ -14,6 +14,7 @@ typedef struct {
     cn_pq_hybrid codes;
     cn_cursor strings;
     size_t most_count; /* the page's values and nulls */
+    size_t stride;     /* from one string to the next, while they seem to have one length; else 0 */
     cn_pq_slab slab;
 } cn_pq_values;
 
