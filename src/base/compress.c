@@ -21,6 +21,7 @@ enum {
     DEFAULT_BROTLI_LEVEL = 1, /* as in parquet-java; the library's own default is a hundred times slower */
     FIRST_GUESS_BYTES = 4096,
     HADOOP_HEADER_BYTES = 8,
+    ZSTD_BLOCK_HEADER_BYTES = 3,
     LZ4_FRAME_MAGIC = 0x184D2204,
 };
 
@@ -240,6 +241,24 @@ static size_t encode_zstd(cn_coder *coder, int level, cn_bytes source, target to
     if (!coder->zstd_encoder) return 0;
     size_t size = ZSTD_compressCCtx(coder->zstd_encoder, to.data, to.capacity, source.data, source.size, level);
     return ZSTD_isError(size) ? 0 : size;
+}
+
+size_t cn_zstd_store(cn_bytes source, uint8_t *out) {
+    /* The header has a four-byte content size and a window of one block. Each block says its size and if it is last. */
+    static const uint8_t header[] = {0x28, 0xB5, 0x2F, 0xFD, 0x80, (ZSTD_BLOCKSIZELOG_MAX - 10) << 3};
+    CN_ASSERT(source.size <= UINT32_MAX);
+    memcpy(out, header, sizeof header);
+    cn_store_le32(out + sizeof header, (uint32_t)source.size);
+    size_t end = sizeof header + sizeof(uint32_t), done = 0;
+    do {
+        size_t size = CN_MIN(source.size - done, (size_t)ZSTD_BLOCKSIZE_MAX);
+        cn_store_le32(out + end, (uint32_t)size << 3 | (done + size == source.size));
+        end += ZSTD_BLOCK_HEADER_BYTES;
+        if (size) memcpy(out + end, source.data + done, size);
+        end += size;
+        done += size;
+    } while (done < source.size);
+    return end;
 }
 
 static size_t encode_snappy(cn_bytes source, target to) {

@@ -33,6 +33,9 @@ size_t cn_compress_bound(cn_codec codec, size_t size);
 CN_CHECKED cenote_status cn_compress(cn_coder *coder, cn_codec codec, int level, cn_bytes source, uint8_t *out,
                                      size_t *out_size, cenote_error *err);
 
+/* Wraps data that is not worth compressing in a zstd frame, and returns the frame's size. `out` is as above. */
+size_t cn_zstd_store(cn_bytes source, uint8_t *out);
+
 /* zlib's CRC-32; start from 0. */
 uint32_t cn_crc32(uint32_t crc, cn_bytes bytes);
 
