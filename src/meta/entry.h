@@ -12,6 +12,9 @@ typedef struct {
 
 typedef enum { CN_SOURCE_APPEND, CN_SOURCE_COMPACT } cn_file_source;
 
+/* Sizes and counts read from a manifest are from 0 to this, so a few can be added without overflow. */
+#define CN_COUNT_LIMIT ((int64_t)1 << 48)
+
 /* Paimon's DataFileMeta. Start a new one from cn_data_file_blank. */
 typedef struct {
     const char *name;
@@ -38,6 +41,8 @@ typedef struct {
 cn_data_file cn_data_file_blank(void);
 /* Empties both statistics. */
 void cn_data_file_drop_stats(cn_data_file *file);
+/* Fails with CENOTE_CORRUPT if a number is impossible. */
+CN_CHECKED cenote_status cn_data_file_check(const cn_data_file *file, cenote_error *err);
 /* Copies all that `file` points to into the arena. */
 CN_CHECKED cenote_status cn_data_file_keep(cn_data_file *file, cn_arena *arena, cenote_error *err);
 

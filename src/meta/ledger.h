@@ -6,12 +6,12 @@
 #include "meta/entry.h"
 
 /* A catalog's commit lock. It is not re-entrant. */
-typedef struct cn_lock cn_lock;
-struct cn_lock {
-    cenote_status (*acquire)(cn_lock *self, cenote_error *err);
+typedef struct cn_commit_lock cn_commit_lock;
+struct cn_commit_lock {
+    cenote_status (*acquire)(cn_commit_lock *self, cenote_error *err);
     /* Fails if the lease has run out. */
-    cenote_status (*confirm)(cn_lock *self, cenote_error *err);
-    void (*release)(cn_lock *self);
+    cenote_status (*confirm)(cn_commit_lock *self, cenote_error *err);
+    void (*release)(cn_commit_lock *self);
 };
 
 typedef struct {
@@ -31,11 +31,12 @@ struct cn_ledger {
      * Publishing the same snapshot again is safe. `exclusive` is cleared if nothing kept a racer out. */
     cenote_status (*publish)(cn_ledger *self, const cn_publication *publication, bool *exclusive, cenote_error *err);
     void (*close)(cn_ledger *self);
-    cn_lock *lock; /* or NULL */
+    cn_commit_lock *lock; /* or NULL */
 };
 
 /* The ledger of snapshot files on a store. It borrows the site and the lock, which may be NULL. */
-CN_CHECKED cenote_status cn_store_ledger_open(const cn_site *site, cn_lock *lock, cn_ledger **out, cenote_error *err);
+CN_CHECKED cenote_status cn_store_ledger_open(const cn_site *site, cn_commit_lock *lock, cn_ledger **out,
+                                              cenote_error *err);
 
 typedef cn_ledger *cn_ledger_ref;
 static inline void cn_ledger_ref_clear(cn_ledger_ref *ledger) {

@@ -7,6 +7,9 @@
 
 CN_CHECKED cenote_status cn_manifest_list_read(const cn_site *site, cn_list_file list, cn_arena *arena,
                                                cn_manifests *out, cenote_error *err);
+/* `first` followed by `second`. */
+CN_CHECKED cenote_status cn_manifests_join(cn_manifests first, cn_manifests second, cn_arena *arena, cn_manifests *out,
+                                           cenote_error *err);
 /* The base list followed by the delta list. A NULL snapshot has none. */
 CN_CHECKED cenote_status cn_snapshot_manifests(const cn_site *site, const cn_snapshot *snapshot, cn_arena *arena,
                                                cn_manifests *out, cenote_error *err);
@@ -30,6 +33,16 @@ typedef struct {
     bool drop_stats; /* empties the statistics of the entries kept, which saves most of their memory */
 } cn_entry_filter;
 
+/* Reads manifests in parallel. out[i] gets the DELETEs and the kept ADDs of manifest i, in order. */
+CN_CHECKED cenote_status cn_manifests_load(const cn_site *site, cn_manifests manifests, const cn_entry_filter *filter,
+                                           cn_arena *arena, cn_manifest_entries *out, cenote_error *err);
+/* Takes the DELETEs out of some manifests' entries, and the ADDs that they cancel. With `keep_unmatched`, a DELETE
+ * stays if its ADD is not among them. */
+CN_CHECKED cenote_status cn_entries_cancel(cn_manifest_entries *lists, size_t count, bool keep_unmatched,
+                                           cenote_error *err);
+/* All entries of the lists, in order. */
+CN_CHECKED cenote_status cn_entries_join(const cn_manifest_entries *lists, size_t count, cn_arena *arena,
+                                         cn_manifest_entries *out, cenote_error *err);
 /* The ADDs that no DELETE cancels, in manifest order. Manifests are read in parallel. `filter` may be NULL. */
 CN_CHECKED cenote_status cn_live_entries(const cn_site *site, cn_manifests manifests, const cn_entry_filter *filter,
                                          cn_arena *arena, cn_manifest_entries *out, cenote_error *err);

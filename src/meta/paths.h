@@ -9,9 +9,9 @@
 /* Cenote writes Java's. A reader that misses a file there tries the others, in order. */
 typedef enum {
     CN_SPELLING_JAVA,
-    CN_SPELLING_PYTHON,         /* Python's str() of each value, unescaped */
-    CN_SPELLING_PYTHON_ESCAPED, /* the same text, with Java's escapes */
-    CN_SPELLING_OTHER_STYLE,    /* Java's, as if `partition.legacy-name` were the opposite */
+    CN_SPELLING_PYTHON,       /* Python's str() of each value, unescaped */
+    CN_SPELLING_PYTHON_NAIVE, /* the same, without "+00:00" after instants */
+    CN_SPELLING_OTHER_STYLE,  /* Java's, as if `partition.legacy-name` were the opposite */
     CN_SPELLING_COUNT,
 } cn_spelling;
 

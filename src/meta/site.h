@@ -5,6 +5,8 @@
 #include "store/store.h"
 
 #define CN_MAIN_BRANCH "main"
+/* Schema and snapshot ids stay below this, so adding to one cannot overflow. */
+#define CN_ID_LIMIT (INT64_MAX / 2)
 
 /* It borrows the context and the store. Immutable, so any thread may use it. */
 typedef struct {

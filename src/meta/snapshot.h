@@ -44,6 +44,9 @@ bool cn_snapshot_same(const cn_snapshot *a, const cn_snapshot *b);
 /* CENOTE_NOT_FOUND if it is not there. List the ids with cn_site_list_ids(site, "snapshot", ...). */
 CN_CHECKED cenote_status cn_snapshot_load(const cn_site *site, int64_t id, cn_arena *arena, const cn_snapshot **out,
                                           cenote_error *err);
+/* The same, but gives NULL if it is not there. */
+CN_CHECKED cenote_status cn_snapshot_find(const cn_site *site, int64_t id, cn_arena *arena, const cn_snapshot **out,
+                                          cenote_error *err);
 /* Both give NULL for a table without snapshots. A hint is trusted only as far as the files confirm it. */
 CN_CHECKED cenote_status cn_snapshot_latest(const cn_site *site, cn_arena *arena, const cn_snapshot **out,
                                             cenote_error *err);

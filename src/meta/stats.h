@@ -13,6 +13,10 @@ void cn_stats_decode(const cn_type *row, const cn_row_stats *stats, const bool *
 void cn_stats_decode_values(const cn_type *file_schema_row, const cn_data_file *file, const bool *wanted,
                             cn_stats *out);
 
+/* Exact statistics of the entries' partitions, for each field of `partition_type`. */
+CN_CHECKED cenote_status cn_partition_stats(const cn_type *partition_type, cn_manifest_entries entries, cn_arena *arena,
+                                            cn_stats **out, cenote_error *err);
+
 /* From exact statistics, for each field of `row`. NULL modes are all `full`. */
 CN_CHECKED cenote_status cn_stats_encode(const cn_type *row, const cn_stats *stats, const cn_stats_mode *modes,
                                          cn_arena *arena, cn_row_stats *out, cenote_error *err);

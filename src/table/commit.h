@@ -31,6 +31,8 @@ typedef struct {
     bool dry_run; /* checks and counts, but writes nothing */
     cenote_monitor *monitor;
 
+    /* The files were just written and never offered before, so they are not looked for on the store or in the table. */
+    bool fresh_files;
     /* These save requests, and may be NULL. `base` is the snapshot that the writer started from, in which it found no
      * live file of a written partition with another bucket count. `base_manifests` are that snapshot's. */
     const cn_snapshot *base;
@@ -40,7 +42,7 @@ typedef struct {
 typedef enum {
     CN_COMMITTED,
     CN_COMMIT_SKIPPED_EMPTY, /* there was nothing to change */
-    CN_COMMIT_ALREADY_DONE,  /* by user and identifier. The messages' files may or may not be the committed ones */
+    CN_COMMIT_ALREADY_DONE,  /* by user and identifier */
     CN_COMMIT_DRY_RUN,
 } cn_commit_outcome;
 

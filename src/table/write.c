@@ -155,10 +155,9 @@ cenote_status cn_table_writer_commit(cn_table_writer *self, cn_commit_result *re
     *result = (cn_commit_result){0};
     CN_TRY(cn_table_writer_finish(self, &self->commit.messages, err));
     CN_TRY(cn_monitor_report(self->options.monitor, (cenote_progress){"committing", self->row_count, 0, 0}, err));
+    self->commit.fresh_files = true;
     cenote_status status = cn_staged_commit(self->table, &self->commit, result, err);
-    /* These files were named in this call alone, so an earlier commit with the same identifier has others. */
-    bool superseded = status == CENOTE_OK && result->outcome == CN_COMMIT_ALREADY_DONE;
-    self->keep_files |= result->files_in_use && !superseded;
+    self->keep_files |= result->files_in_use;
     return status;
 }
 

@@ -1,0 +1,76 @@
+/* ledger.c: the ledger of snapshot files on a store.
+ * I1. A snapshot id is claimed by one create-if-absent, under the catalog's lock if there is one.
+ * I2. Just before that, the parent is confirmed. A free id alone proves nothing: it may have expired, or history may
+ *     have been rolled back, while the commit was being prepared. */
+#include "meta/ledger.h"
+
+typedef struct {
+    cn_ledger base;
+    const cn_site *site;
+} store_ledger;
+
+static cenote_status ledger_latest(cn_ledger *base, const cn_snapshot *known, cn_arena *arena, const cn_snapshot **out,
+                                   cenote_error *err) {
+    const cn_site *site = ((store_ledger *)base)->site;
+    bool moved_on = true;
+    if (known) CN_TRY(cn_site_id_exists(site, "snapshot", known->id + 1, &moved_on, err));
+    if (moved_on) return cn_snapshot_latest(site, arena, out, err);
+    *out = known;
+    return CENOTE_OK;
+}
+
+static cenote_status confirm_parent(const cn_site *site, const cn_snapshot *parent, cn_arena *scratch,
+                                    cenote_error *err) {
+    bool holds;
+    if (parent) {
+        const cn_snapshot *stored;
+        CN_TRY(cn_snapshot_find(site, parent->id, scratch, &stored, err));
+        holds = cn_snapshot_same(parent, stored);
+    } else {
+        /* If snapshot 1 is there, creating it will tell whose it is. */
+        cn_ids ids;
+        CN_TRY(cn_site_list_ids(site, "snapshot", scratch, &ids, err));
+        holds = ids.count == 0 || ids.items[0] == 1;
+    }
+    return holds ? CENOTE_OK : cn_fail(err, CENOTE_CONFLICT, "the table's history changed during the commit");
+}
+
+static cenote_status publish_locked(store_ledger *self, const cn_publication *publication, bool *exclusive,
+                                    cenote_error *err) {
+    const cn_site *site = self->site;
+    const cn_snapshot *snapshot = publication->snapshot;
+    cn_commit_lock *lock = self->base.lock;
+    CN_AUTO(cn_arena) scratch = {0};
+    const char *path;
+    CN_SET(path, cn_site_id_path(site, "snapshot", snapshot->id, &scratch), err);
+    CN_TRY(confirm_parent(site, publication->parent, &scratch, err));
+    if (lock) CN_TRY(lock->confirm(lock, err));
+
+    bool enforced = true;
+    cenote_status status = cn_store_create(site->store, path, snapshot->json, &enforced, err);
+    if (!enforced && !lock) *exclusive = false;
+    if (status == CENOTE_EXISTS)
+        return cn_fail(err, CENOTE_CONFLICT, "another writer committed snapshot %" PRId64 " first", snapshot->id);
+    cenote_error hint_error;
+    if (status == CENOTE_OK && cn_hint_write(site, CN_HINT_LATEST, snapshot->id, &hint_error) != CENOTE_OK)
+        cn_log(site->context, CENOTE_LOG_INFO, "the LATEST hint is behind: %s", hint_error.message);
+    return status;
+}
+
+static cenote_status ledger_publish(cn_ledger *base, const cn_publication *publication, bool *exclusive,
+                                    cenote_error *err) {
+    if (base->lock) CN_TRY(base->lock->acquire(base->lock, err));
+    cenote_status status = publish_locked((store_ledger *)base, publication, exclusive, err);
+    if (base->lock) base->lock->release(base->lock);
+    return status;
+}
+
+static void ledger_close(cn_ledger *base) { free(base); }
+
+cenote_status cn_store_ledger_open(const cn_site *site, cn_commit_lock *lock, cn_ledger **out, cenote_error *err) {
+    store_ledger *self;
+    CN_SET(self, malloc(sizeof *self), err);
+    *self = (store_ledger){{ledger_latest, ledger_publish, ledger_close, lock}, site};
+    *out = &self->base;
+    return CENOTE_OK;
+}

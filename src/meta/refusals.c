@@ -1,0 +1,157 @@
+/* refusals.c: the list of what Cenote does not read, write or create. To support a feature, change its row. */
+#include "meta/refusals.h"
+
+#include "column/type_text.h"
+#include "format/avro/schema.h"
+#include "format/format.h"
+#include "meta/paths.h"
+
+#include <fnmatch.h>
+#include <strings.h>
+
+#define READING CN_ACCESS_READ
+#define WRITING (CN_ACCESS_WRITE | CN_ACCESS_CREATE)
+#define ALWAYS (READING | WRITING)
+
+typedef struct {
+    const char *key;      /* a shell pattern */
+    const char *harmless; /* the values that are supported, between commas; a blank value always is */
+    unsigned access;      /* when the others are refused */
+    bool keyed_only;      /* in an append table the option means nothing, or entries show its effect */
+} option_rule;
+
+static const option_rule option_rules[] = {
+    {"type", "table,materialized-table", ALWAYS, false},
+    {"manifest.format", "avro", WRITING, false},
+    {"manifest.compression", "zstd,zstandard,snappy,deflate,null", WRITING, false},
+    {"merge-engine", "deduplicate", ALWAYS, true},
+    {"sequence.snapshot-ordering", "false", ALWAYS, false},
+    {"write.sequence-number-init-mode", "scan", WRITING, true},
+    {"primary-key.nullable", "false", ALWAYS, false},
+    {"deletion-vectors.enabled", "false", ALWAYS, true},
+    {"pk-clustering-override", "false", ALWAYS, false},
+    {"changelog-producer", "none", WRITING, false},
+    {"row-tracking.enabled", "false", WRITING, false},
+    {"data-evolution.enabled", "false", ALWAYS, false},
+    {"blob-field", "", ALWAYS, false},
+    {"blob-descriptor-field", "", ALWAYS, false},
+    {"blob.stored-descriptor-fields", "", ALWAYS, false},
+    {"blob-view-field", "", ALWAYS, false},
+    {"vector-field", "", ALWAYS, false},
+    {"vector.file.format", "", ALWAYS, false},
+    {"fields.*.map.storage-layout", "default", ALWAYS, false},
+    {"chain-table.enabled", "false", ALWAYS, false},
+    {"scan.fallback-snapshot-branch", "", ALWAYS, false},
+    {"scan.fallback-delta-branch", "", ALWAYS, false},
+    {"scan.fallback-branch", "", READING | CN_ACCESS_CREATE, false},
+    {"scan.primary-branch", "", READING | CN_ACCESS_CREATE, false},
+    {"query-auth.enabled", "false", ALWAYS, false},
+    {"data-file.external-paths.strategy", "none", WRITING, false},
+    {"metadata.iceberg.storage", "disabled", WRITING, false},
+};
+
+static const struct {
+    cn_type_id id;
+    unsigned access;
+} type_rules[] = {
+    {CN_TYPE_BLOB, ALWAYS},      {CN_TYPE_VECTOR, ALWAYS},     {CN_TYPE_VARIANT, ALWAYS},
+    {CN_TYPE_GEOMETRY, WRITING}, {CN_TYPE_GEOGRAPHY, WRITING},
+};
+
+static bool is_postponed(const cn_table_config *config) { return config->bucket_mode == CN_BUCKETS_POSTPONE; }
+static bool is_cross_partition(const cn_table_config *config) {
+    return config->bucket_mode == CN_BUCKETS_CROSS_PARTITION;
+}
+static bool key_lacks_partition(const cn_table_config *config) {
+    return cn_table_has_key(config) && config->key.count + config->partition.count != config->primary_key.count;
+}
+static bool has_binary_partition(const cn_table_config *config) {
+    for (size_t i = 0; config->legacy_partition_names && i < config->partition.count; i++) {
+        cn_type_id id = config->partition.type->fields[i].type->id;
+        if (id == CN_TYPE_BINARY || id == CN_TYPE_VARBINARY) return true;
+    }
+    return false;
+}
+
+static const struct {
+    bool (*applies)(const cn_table_config *config);
+    unsigned access;
+    const char *name;
+} layout_rules[] = {
+    {is_postponed, ALWAYS, "postponed buckets (bucket=-2)"},
+    {is_cross_partition, WRITING, "cross-partition upserts (a primary key that lacks a partition column)"},
+    {key_lacks_partition, CN_ACCESS_CREATE, "a primary key that lacks a partition column"},
+    {has_binary_partition, ALWAYS, "a binary partition column and partition.legacy-name=true"},
+};
+
+static cenote_status refuse(cn_access access, const char *feature, const char *joint, const char *detail,
+                            cenote_error *err) {
+    const char *verb = access == CN_ACCESS_READ ? "reading" : access == CN_ACCESS_WRITE ? "writing" : "creating";
+    return cn_fail(err, CENOTE_UNSUPPORTED, "%s a table with %s%s%s is not supported", verb, feature, joint, detail);
+}
+
+static bool is_listed(const char *list, const char *value) {
+    for (size_t size = strlen(value); *list; list += *list == ',') {
+        size_t item = strcspn(list, ",");
+        if (item == size && strncasecmp(list, value, size) == 0) return true;
+        list += item;
+    }
+    return *value == '\0';
+}
+
+static cenote_status check_options(const cn_options *options, bool keyed, cn_access access, cenote_error *err) {
+    for (size_t i = 0; i < options->count; i++) {
+        const cenote_option *option = &options->items[i];
+        for (const option_rule *rule = option_rules; rule < option_rules + CN_COUNT(option_rules); rule++)
+            if ((rule->access & access) && (keyed || !rule->keyed_only) && fnmatch(rule->key, option->key, 0) == 0 &&
+                !is_listed(rule->harmless, option->value))
+                return refuse(access, option->key, "=", option->value, err);
+    }
+    return CENOTE_OK;
+}
+
+static cenote_status check_type(const cn_type *type, const char *column, cn_access access, cenote_error *err) {
+    for (size_t i = 0; i < CN_COUNT(type_rules); i++)
+        if (type->id == type_rules[i].id && (type_rules[i].access & access))
+            return refuse(access, cn_type_name(type).text, " in column ", column, err);
+    for (size_t i = 0; i < type->field_count; i++)
+        CN_TRY(check_type(type->fields[i].type, column ? column : type->fields[i].name, access, err));
+    return CENOTE_OK;
+}
+
+static cenote_status check_file_format(const cn_table_config *config, cn_access access, cenote_error *err) {
+    const cn_format *format = cn_format_find(config->file_format);
+    if (!format || !format->open_writer) return refuse(access, "file.format", "=", config->file_format, err);
+    CN_AUTO(cn_buffer) schema = {0};
+    return strcmp(format->name, "avro") == 0 ? cn_avro_schema_format(config->schema->type, &schema, err) : CENOTE_OK;
+}
+
+cenote_status cn_features_check(const cn_table_config *config, cn_access access, cenote_error *err) {
+    /* The stored options too: an override cannot undo what a feature has done to the files. */
+    CN_TRY(check_options(&config->schema->options, cn_table_has_key(config), access, err));
+    CN_TRY(check_options(&config->options, cn_table_has_key(config), access, err));
+    CN_TRY(check_type(config->schema->type, NULL, access, err));
+    for (size_t i = 0; i < CN_COUNT(layout_rules); i++)
+        if ((layout_rules[i].access & access) && layout_rules[i].applies(config))
+            return refuse(access, layout_rules[i].name, "", "", err);
+    return access == CN_ACCESS_READ ? CENOTE_OK : check_file_format(config, access, err);
+}
+
+cenote_status cn_features_check_file(const cn_schema *file_schema, const cn_data_file *file, cenote_error *err) {
+    cn_format_name format = cn_data_file_format(file->name);
+    if (!cn_format_find(format.text))
+        return cn_fail(err, CENOTE_UNSUPPORTED, "data files in the format '%s' are not supported: %s", format.text,
+                       file->name);
+    if (strstr(file->name, ".vector."))
+        return cn_fail(err, CENOTE_UNSUPPORTED, "separate vector files are not supported: %s", file->name);
+    for (size_t i = 0; file->write_columns.items && i < file_schema->type->field_count; i++)
+        if (cn_names_find(file->write_columns, file_schema->type->fields[i].name) < 0)
+            return cn_fail(err, CENOTE_UNSUPPORTED, "data evolution is not supported: _WRITE_COLS of %s lacks '%s'",
+                           file->name, file_schema->type->fields[i].name);
+    return CENOTE_OK;
+}
+
+cenote_status cn_features_check_index(const cn_index_entry *entry, cenote_error *err) {
+    if (strcmp(entry->type, CN_INDEX_DELETION_VECTORS) != 0) return CENOTE_OK;
+    return refuse(CN_ACCESS_READ, "deletion vectors (deletion-vectors.enabled)", "", "", err);
+}

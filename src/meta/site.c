@@ -1,0 +1,74 @@
+/* site.c: paths and listings of a branch's metadata directories. */
+#include "meta/site.h"
+
+cenote_status cn_site_check_name(const char *kind, const char *name, cenote_error *err) {
+    if (name[strspn(name, " ")] == '\0') return cn_fail(err, CENOTE_INVALID, "a %s name cannot be blank", kind);
+    for (const char *at = name; *at; at++)
+        if (*at == '/' || (uint8_t)*at < 0x20 || *at == 0x7f)
+            return cn_fail(err, CENOTE_INVALID, "the %s name '%s' has a '/' or a control character", kind, name);
+    return CENOTE_OK;
+}
+
+cenote_status cn_site_init(cenote_context *context, cenote_store *store, const char *root, const char *branch,
+                           cn_arena *arena, cn_site *out, cenote_error *err) {
+    cn_site site = {.context = context, .store = store, .branch = CN_MAIN_BRANCH};
+    CN_SET(site.root, cn_arena_text(arena, root), err);
+    site.branch_root = site.root;
+    if (branch && *branch && strcmp(branch, CN_MAIN_BRANCH) != 0) {
+        CN_TRY(cn_site_check_name("branch", branch, err));
+        CN_SET(site.branch, cn_arena_text(arena, branch), err);
+        CN_SET(site.branch_root, cn_arena_printf(arena, "%s/branch/branch-%s", root, branch), err);
+    }
+    *out = site;
+    return CENOTE_OK;
+}
+
+char *cn_site_id_path(const cn_site *site, const char *kind, int64_t id, cn_arena *arena) {
+    return cn_arena_printf(arena, "%s/%s/%s-%" PRId64, site->branch_root, kind, kind, id);
+}
+
+char *cn_site_name_path(const cn_site *site, const char *kind, const char *name, cn_arena *arena) {
+    return cn_arena_printf(arena, "%s/%s/%s-%s", site->branch_root, kind, kind, name);
+}
+
+cenote_status cn_site_id_exists(const cn_site *site, const char *kind, int64_t id, bool *out, cenote_error *err) {
+    CN_AUTO(cn_arena) scratch = {0};
+    const char *path;
+    CN_SET(path, cn_site_id_path(site, kind, id, &scratch), err);
+    return cn_store_exists(site->store, path, out, err);
+}
+
+cenote_status cn_site_list_names(const cn_site *site, const char *kind, cn_arena *arena, cn_names *out,
+                                 cenote_error *err) {
+    const char *directory;
+    cn_listing listing;
+    cn_names names = {0};
+    CN_SET(directory, cn_arena_printf(arena, "%s/%s", site->branch_root, kind), err);
+    CN_TRY(cn_store_list(site->store, directory, false, arena, &listing, err));
+    CN_NEW(names.items, arena, listing.count, err);
+    for (size_t i = 0; i < listing.count; i++) {
+        const char *name = listing.items[i].name;
+        if (!listing.items[i].is_directory && cn_starts_with(name, kind) && name[strlen(kind)] == '-')
+            names.items[names.count++] = name + strlen(kind) + 1;
+    }
+    *out = names;
+    return CENOTE_OK;
+}
+
+static int compare_ids(const void *a, const void *b) { return CN_COMPARE(*(const int64_t *)a, *(const int64_t *)b); }
+
+cenote_status cn_site_list_ids(const cn_site *site, const char *kind, cn_arena *arena, cn_ids *out, cenote_error *err) {
+    CN_AUTO(cn_arena) scratch = {0};
+    cn_names names;
+    cn_ids ids = {0};
+    CN_TRY(cn_site_list_names(site, kind, &scratch, &names, err));
+    CN_NEW(ids.items, arena, names.count, err);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        bool plain = name[strspn(name, "0123456789")] == '\0' && (name[0] != '0' || name[1] == '\0');
+        ids.count += plain && cn_parse_int(name, &ids.items[ids.count]) && ids.items[ids.count] < CN_ID_LIMIT;
+    }
+    qsort(ids.items, ids.count, sizeof ids.items[0], compare_ids);
+    *out = ids;
+    return CENOTE_OK;
+}

@@ -1,0 +1,194 @@
+/* commit_draft.c: reads what a change needs of its parent, checks it, and encodes the next snapshot. */
+#include "table/commit_draft.h"
+
+#include "meta/refusals.h"
+#include "table/commit_check.h"
+
+/* A retry merges manifests too once there are this many times `manifest.merge-min-count`. */
+#define OVERDUE_MERGE_FACTOR 3
+
+void cn_commit_job_clear(cn_commit_job *job) {
+    cn_pending_files_clear(&job->files);
+    cn_arena_clear(&job->arena);
+}
+
+void cn_draft_clear(cn_draft *draft) {
+    cn_pending_files_clear(&draft->files);
+    cn_arena_clear(&draft->arena);
+}
+
+static cenote_status keep_manifest(void *change, const cn_manifest *manifest, bool *keep, cenote_error *err) {
+    return cn_change_may_cover(change, manifest, keep, err);
+}
+
+static cenote_status keep_entry(void *change, const cn_manifest_entry *entry, bool *keep, cenote_error *err) {
+    return cn_change_covers(change, entry->partition, keep, err);
+}
+
+static bool starts_at(const cn_commit_spec *spec, const cn_snapshot *parent) {
+    return spec->base && cn_snapshot_same(spec->base, parent);
+}
+
+/* New files clash with nothing but a change of buckets, and the writer has looked for that in its base. */
+static bool needs_live_files(const cn_commit_job *job, const cn_snapshot *parent) {
+    if (job->change->kind != CN_COMMIT_APPEND || !job->spec->fresh_files) return true;
+    return job->writer.config->bucket_mode != CN_BUCKETS_UNAWARE && !starts_at(job->spec, parent);
+}
+
+/* Sets the delta: an OVERWRITE first deletes whatever is live in its scope now. */
+static cenote_status check_files(const cn_commit_job *job, cn_manifests manifests, cn_draft *draft, cenote_error *err) {
+    const cn_change *change = job->change;
+    cn_manifest_entries live = {0};
+    cn_entry_filter filter = {keep_manifest, keep_entry, (void *)change, .drop_stats = true};
+    if (needs_live_files(job, draft->publication.parent))
+        CN_TRY(cn_live_entries(job->writer.site, manifests, &filter, &draft->arena, &live, err));
+    CN_TRY(cn_commit_check_files(change, live, job->result, err));
+    draft->publication.delta = change->entries;
+    if (change->kind != CN_COMMIT_OVERWRITE) return CENOTE_OK;
+    for (size_t i = 0; i < live.count; i++) live.items[i].kind = CN_ENTRY_DELETE;
+    cn_manifest_entries parts[] = {live, change->entries};
+    return cn_entries_join(parts, CN_COUNT(parts), &draft->arena, &draft->publication.delta, err);
+}
+
+static cenote_status update_indexes(const cn_commit_job *job, cn_draft *draft, cenote_error *err) {
+    const cn_change *change = job->change;
+    const cn_snapshot *parent = draft->publication.parent;
+    const char **name = &draft->snapshot.index_manifest;
+    *name = parent ? parent->index_manifest : NULL;
+    bool relies_on_index = change->base_indexes.count > 0 && !starts_at(job->spec, parent);
+    if (change->kind == CN_COMMIT_APPEND && change->new_indexes.count == 0 && !relies_on_index) return CENOTE_OK;
+    cn_index_entries current, next;
+    CN_TRY(cn_index_manifest_read(job->writer.site, *name, &draft->arena, &current, err));
+    CN_TRY(cn_commit_apply_indexes(job->writer.site, change, current, &draft->arena, &next, err));
+    if (change->new_indexes.count == 0 && next.count == current.count) return CENOTE_OK;
+    return cn_index_manifest_encode(&job->writer, next, &draft->arena, &draft->files, name, err);
+}
+
+/* Snapshot 1 has no parent to confirm, so its schema shows whether the table was dropped during the write. */
+static cenote_status confirm_table(const cn_site *site, const cn_schema *ours, cn_arena *arena, cenote_error *err) {
+    cn_schema stored;
+    cenote_status status = cn_schema_load(site, ours->id, arena, &stored, err);
+    if (status != CENOTE_NOT_FOUND) CN_TRY(status);
+    if (status == CENOTE_OK && cn_type_equal(stored.type, ours->type) &&
+        stored.primary_keys.count == ours->primary_keys.count &&
+        stored.partition_keys.count == ours->partition_keys.count)
+        return CENOTE_OK;
+    return cn_fail(err, CENOTE_CONFLICT, "the table at %s was dropped, renamed or replaced during the write",
+                   site->root);
+}
+
+/* The branch's latest schema, which must still allow the write if it is newer than the writer's. */
+static cenote_status find_schema(const cn_commit_job *job, cn_draft *draft, cenote_error *err) {
+    const cn_site *site = job->writer.site;
+    const cn_schema *ours = job->writer.config->schema;
+    bool changed;
+    draft->snapshot.schema_id = ours->id;
+    if (!draft->publication.parent) CN_TRY(confirm_table(site, ours, &draft->arena, err));
+    CN_TRY(cn_site_id_exists(site, "schema", ours->id + 1, &changed, err));
+    if (!changed) return CENOTE_OK;
+    cn_schema latest;
+    cn_table_config config;
+    CN_TRY(cn_schema_latest(site, &draft->arena, &latest, err));
+    CN_TRY(cn_table_config_parse(&latest, NULL, &draft->arena, &config, err));
+    draft->snapshot.schema_id = latest.id;
+    return cn_features_check(&config, CN_ACCESS_WRITE, err);
+}
+
+static cenote_status encode_shared(cn_commit_job *job, cenote_error *err) {
+    const cn_change *change = job->change;
+    cn_manifests changelog;
+    job->changelog_list = (cn_list_file){NULL, CN_ABSENT};
+    CN_TRY(cn_manifests_encode(&job->writer, change->entries, &job->arena, &job->files, &job->added_manifests, err));
+    if (change->kind != CN_COMMIT_OVERWRITE)
+        CN_TRY(cn_manifest_list_encode(&job->writer, job->added_manifests, &job->arena, &job->files, &job->delta_list,
+                                       err));
+    CN_TRY(cn_manifests_encode(&job->writer, change->changelog, &job->arena, &job->files, &changelog, err));
+    if (changelog.count > 0)
+        CN_TRY(cn_manifest_list_encode(&job->writer, changelog, &job->arena, &job->files, &job->changelog_list, err));
+    job->encoded = true;
+    return CENOTE_OK;
+}
+
+static cenote_status encode_lists(cn_commit_job *job, cn_manifests inherited, bool is_retry, cn_draft *draft,
+                                  cenote_error *err) {
+    const cn_manifest_writer *writer = &job->writer;
+    cn_snapshot *snapshot = &draft->snapshot;
+    if (!is_retry || (int64_t)inherited.count / OVERDUE_MERGE_FACTOR >= writer->config->manifest_merge_min_count)
+        CN_TRY(cn_manifests_merge(writer, inherited, &draft->arena, &draft->files, &inherited, err));
+    CN_TRY(cn_manifest_list_encode(writer, inherited, &draft->arena, &draft->files, &snapshot->base_list, err));
+    if (!job->encoded) CN_TRY(encode_shared(job, err));
+    snapshot->delta_list = job->delta_list;
+    snapshot->changelog_list = job->changelog_list;
+    if (job->change->kind != CN_COMMIT_OVERWRITE) return CENOTE_OK;
+
+    cn_manifest_entries deletes = draft->publication.delta;
+    cn_manifests delta;
+    deletes.count -= job->change->entries.count;
+    CN_TRY(cn_manifests_encode(writer, deletes, &draft->arena, &draft->files, &delta, err));
+    CN_TRY(cn_manifests_join(delta, job->added_manifests, &draft->arena, &delta, err));
+    return cn_manifest_list_encode(writer, delta, &draft->arena, &draft->files, &snapshot->delta_list, err);
+}
+
+/* Sums wrap, as Java's do. */
+static int64_t add_rows(int64_t total, cn_manifest_entries entries) {
+    uint64_t sum = (uint64_t)total;
+    for (size_t i = 0; i < entries.count; i++)
+        sum += (uint64_t)(entries.items[i].kind == CN_ENTRY_ADD ? entries.items[i].file.row_count
+                                                                : -entries.items[i].file.row_count);
+    return (int64_t)sum;
+}
+
+static cenote_status count_rows(const cn_commit_job *job, cn_manifests inherited, cn_draft *draft, cenote_error *err) {
+    const cn_snapshot *parent = draft->publication.parent;
+    int64_t total = parent ? parent->total_record_count : 0;
+    if (total == CN_ABSENT) {
+        cn_manifest_entries live;
+        CN_TRY(cn_live_entries(job->writer.site, inherited, &(cn_entry_filter){.drop_stats = true}, &draft->arena,
+                               &live, err));
+        total = add_rows(0, live);
+    }
+    draft->snapshot.delta_record_count = add_rows(0, draft->publication.delta);
+    draft->snapshot.total_record_count = add_rows(total, draft->publication.delta);
+    draft->snapshot.changelog_record_count =
+        job->change->changelog.count ? add_rows(0, job->change->changelog) : CN_ABSENT;
+    return CENOTE_OK;
+}
+
+static cenote_status describe(const cn_commit_job *job, cn_draft *draft, cenote_error *err) {
+    const cenote_context *context = job->writer.site->context;
+    const cn_snapshot *parent = draft->publication.parent;
+    cn_snapshot *snapshot = &draft->snapshot;
+    cn_uuid uuid = cn_uuid_new(context);
+    CN_SET(snapshot->uuid, cn_arena_text(&draft->arena, uuid.text), err);
+    snapshot->commit_user = job->user;
+    snapshot->commit_identifier = job->spec->has_identifier ? job->spec->identifier : CN_BATCH_IDENTIFIER;
+    snapshot->commit_kind = job->change->kind;
+    snapshot->writer_version = CN_WRITER_PREFIX CENOTE_VERSION_STRING;
+    snapshot->time_ms = cn_now_ms(context);
+    snapshot->watermark = job->spec->has_watermark ? job->spec->watermark : CN_ABSENT;
+    if (parent) {
+        snapshot->time_ms = CN_MAX(snapshot->time_ms, parent->time_ms); /* time travel searches by it */
+        snapshot->watermark = CN_MAX(snapshot->watermark, parent->watermark);
+        snapshot->next_row_id = CN_MAX(parent->next_row_id, 0);
+        snapshot->statistics = parent->schema_id == snapshot->schema_id ? parent->statistics : NULL;
+    }
+    return cn_snapshot_format(snapshot, &draft->arena, err);
+}
+
+cenote_status cn_draft_prepare(cn_commit_job *job, bool is_retry, cn_draft *draft, cenote_error *err) {
+    const cn_snapshot *parent = draft->publication.parent;
+    cn_manifests inherited;
+    draft->publication.snapshot = &draft->snapshot;
+    draft->snapshot.id = parent ? parent->id + 1 : 1;
+    if (job->spec->base_manifests && starts_at(job->spec, parent))
+        inherited = *job->spec->base_manifests;
+    else
+        CN_TRY(cn_snapshot_manifests(job->writer.site, parent, &draft->arena, &inherited, err));
+    CN_TRY(check_files(job, inherited, draft, err));
+    CN_TRY(update_indexes(job, draft, err));
+    if (job->spec->dry_run) return CENOTE_OK;
+    CN_TRY(find_schema(job, draft, err));
+    CN_TRY(encode_lists(job, inherited, is_retry, draft, err));
+    CN_TRY(count_rows(job, inherited, draft, err));
+    return describe(job, draft, err);
+}
