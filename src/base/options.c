@@ -200,3 +200,11 @@ ptrdiff_t cn_names_find(cn_names names, const char *name) {
         if (strcmp(names.items[i], name) == 0) return (ptrdiff_t)i;
     return -1;
 }
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void cn_names_sort(cn_names names) {
+    if (names.count > 1) qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+}

@@ -49,5 +49,7 @@ CN_CHECKED cenote_status cn_names_split(const char *text, char separator, cn_are
                                         cenote_error *err);
 /* The index of `name`, or -1. */
 ptrdiff_t cn_names_find(cn_names names, const char *name);
+/* In place, by bytes. */
+void cn_names_sort(cn_names names);
 
 #endif

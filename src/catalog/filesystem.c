@@ -47,10 +47,6 @@ static cenote_status check_database(cenote_catalog *catalog, const char *databas
     return exists ? CENOTE_OK : cn_catalog_fail(err, CENOTE_NOT_FOUND, "database", database);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static cenote_status list_databases(cenote_catalog *catalog, cn_arena *arena, cn_names *out, cenote_error *err) {
     cn_listing listing;
     CN_TRY(cn_store_list(catalog->store, catalog->warehouse, false, arena, &listing, err));
@@ -63,7 +59,7 @@ static cenote_status list_databases(cenote_catalog *catalog, cn_arena *arena, cn
         CN_SET(names.items[names.count], cn_arena_copy(arena, entry->name, size - strlen(DATABASE_SUFFIX)), err);
         names.count++;
     }
-    qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    cn_names_sort(names);
     *out = names;
     return CENOTE_OK;
 }

@@ -46,7 +46,9 @@ def test_example_by_pkg_config(shared_library, tmp_path, static):
     if static:
         flags[flags.index("-lcenote")] = "-l:libcenote.a"
     program = tmp_path / "orders"
-    run("cc", "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", ROOT / "examples/orders.c", *flags, "-o", program)
+    run(
+        "cc", "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", ROOT / "examples/orders.c", *flags, "-o", program
+    )
     assert needs_shared_library(program) != static
     check_example(program, tmp_path, shared_library.parent)
 

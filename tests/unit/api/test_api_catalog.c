@@ -1,4 +1,5 @@
-/* test_api_catalog.c: the filesystem catalog on a store of flat keys, and tables that are made by their first commit. */
+/* test_api_catalog.c: the filesystem catalog on a store of flat keys, and tables that are made by their first commit.
+ */
 #include "support/lake.h"
 
 static const char *tables(lake *self, const char *database) {
@@ -63,15 +64,17 @@ static void info_gives_back_the_definition(void **state) {
     assert_false(info.is_new);
 
     definition.columns = info.columns;
-    LAKE_OK(cenote_table_create(self->context, "/lake/t", &self->access, &definition, CENOTE_IF_MISSING, NULL, &self->err));
+    LAKE_OK(
+        cenote_table_create(self->context, "/lake/t", &self->access, &definition, CENOTE_IF_MISSING, NULL, &self->err));
 }
 
 static void a_staged_table_appears_with_its_first_commit(void **state) {
     lake *self = *state;
     LAKE_OK(create(self, "d.t", LAKE_COLUMNS, CENOTE_WITH_DATABASE | CENOTE_ON_COMMIT, &self->table));
     assert_string_equal(lake_read(self, self->table, NULL), "");
-    LAKE_FAILS(cenote_table_write(self->table, lake_rows(self, "id STRING, name STRING", "x,a"), NULL, NULL, &self->err),
-               CENOTE_INVALID, "id");
+    LAKE_FAILS(
+        cenote_table_write(self->table, lake_rows(self, "id STRING, name STRING", "x,a"), NULL, NULL, &self->err),
+        CENOTE_INVALID, "id");
     assert_string_equal(tables(self, NULL), "");
     assert_int_equal(lake_write(self, "1,a"), 1);
     assert_int_equal(lake_write(self, "2,b"), 2);

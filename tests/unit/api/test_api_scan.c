@@ -38,8 +38,9 @@ static void every_kind_of_value_finds_its_row(void **state) {
     definition.columns = "id INT, b BOOLEAN, r DOUBLE, n DECIMAL(9, 2), s STRING, x BYTES, d DATE, t TIME(3), "
                          "ts TIMESTAMP(9), z TIMESTAMP(3) WITH LOCAL TIME ZONE";
     LAKE_OK(cenote_table_create(self->context, "/lake/t", &self->access, &definition, 0, &self->table, &self->err));
-    const char *rows = "1,true,0.1,-12.50,it's,ab,1969-12-31,01:02:03.5,1969-12-31 23:59:59.999999999,1970-01-01 00:01Z;"
-                       "2,false,0.2,12.50,b,b,1970-01-01,01:02:03,1970-01-01 00:00:00,1970-01-01 00:00Z";
+    const char *rows =
+        "1,true,0.1,-12.50,it's,ab,1969-12-31,01:02:03.5,1969-12-31 23:59:59.999999999,1970-01-01 00:01Z;"
+        "2,false,0.2,12.50,b,b,1970-01-01,01:02:03,1970-01-01 00:00:00,1970-01-01 00:00Z";
     LAKE_OK(cenote_table_write(self->table, lake_rows(self, definition.columns, rows), NULL, NULL, &self->err));
     const struct {
         const char *column;
@@ -59,7 +60,8 @@ static void every_kind_of_value_finds_its_row(void **state) {
     };
     for (size_t i = 0; i < CN_COUNT(cases); i++) {
         assert_string_equal(ids_where(self, compare(self, cases[i].column, CENOTE_EQUAL, cases[i].value), NULL), "1");
-        assert_string_equal(ids_where(self, compare(self, cases[i].column, CENOTE_NOT_EQUAL, cases[i].value), NULL), "2");
+        assert_string_equal(ids_where(self, compare(self, cases[i].column, CENOTE_NOT_EQUAL, cases[i].value), NULL),
+                            "2");
     }
 }
 
@@ -162,12 +164,9 @@ static void system_tables_scan_like_any_other(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        LAKE_TEST(every_kind_of_value_finds_its_row),
-        LAKE_TEST(predicates_follow_sql),
-        LAKE_TEST(a_scan_keeps_its_snapshot),
-        LAKE_TEST(a_split_is_read_only_whole_and_for_its_snapshot),
-        LAKE_TEST(a_stream_gives_its_whole_error),
-        LAKE_TEST(system_tables_scan_like_any_other),
+        LAKE_TEST(every_kind_of_value_finds_its_row), LAKE_TEST(predicates_follow_sql),
+        LAKE_TEST(a_scan_keeps_its_snapshot),         LAKE_TEST(a_split_is_read_only_whole_and_for_its_snapshot),
+        LAKE_TEST(a_stream_gives_its_whole_error),    LAKE_TEST(system_tables_scan_like_any_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,16 +17,17 @@ static void run_workers(lake *self, worker *workers, void *(*work)(void *)) {
     for (size_t i = 0; i < WORKERS; i++) assert_int_equal(pthread_create(&threads[i], NULL, work, &workers[i]), 0);
     for (size_t i = 0; i < WORKERS; i++) pthread_join(threads[i], NULL);
     for (size_t i = 0; i < WORKERS; i++) {
-self->err = workers[i].err;
-LAKE_OK(workers[i].status);
-}
+        self->err = workers[i].err;
+        LAKE_OK(workers[i].status);
+    }
 }
 
 static void *read_split(void *argument) {
     worker *self = argument;
     cenote_split split = CENOTE_SPLIT_INIT;
     self->status = cenote_scan_get_split(self->planner, self->number, &split, &self->err);
-    if (self->status == CENOTE_OK) self->status = cenote_scan_read_split(self->reader, split.bytes, self->rows, &self->err);
+    if (self->status == CENOTE_OK)
+        self->status = cenote_scan_read_split(self->reader, split.bytes, self->rows, &self->err);
     return NULL;
 }
 

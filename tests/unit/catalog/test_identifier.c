@@ -31,7 +31,8 @@ static void names_split(void **state) {
     for (size_t i = 0; i < CN_COUNT(cases); i++) {
         CN_AUTO(cn_arena) arena = {0};
         cn_identifier identifier;
-        assert_int_equal(cn_identifier_parse(cases[i][0], cases[i][1], "default", &arena, &identifier, NULL), CENOTE_OK);
+        assert_int_equal(cn_identifier_parse(cases[i][0], cases[i][1], "default", &arena, &identifier, NULL),
+                         CENOTE_OK);
         assert_parts(&identifier, cases[i][2]);
     }
 }
@@ -39,12 +40,28 @@ static void names_split(void **state) {
 static void bad_names_are_refused(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {NULL, ""},          {NULL, " "},           {NULL, "."},           {NULL, "d."},
-        {NULL, ".t"},        {NULL, "d..."},        {NULL, "`..`.t"},      {NULL, "d.a/b"},
-        {NULL, "`d.t"},      {NULL, "t$"},          {NULL, "$files"},      {NULL, "t$branch_"},
-        {NULL, "t$a$b"},     {NULL, "t$branch_.."}, {NULL, "t$branch_a/b"}, {NULL, "t$branch_a$b$c"},
-        {NULL, "a\nb"},      {NULL, "\xff"},        {"..", "t"},           {"d", ".."},
-        {"", "t"},           {"a/b", "t"},
+        {NULL, ""},
+        {NULL, " "},
+        {NULL, "."},
+        {NULL, "d."},
+        {NULL, ".t"},
+        {NULL, "d..."},
+        {NULL, "`..`.t"},
+        {NULL, "d.a/b"},
+        {NULL, "`d.t"},
+        {NULL, "t$"},
+        {NULL, "$files"},
+        {NULL, "t$branch_"},
+        {NULL, "t$a$b"},
+        {NULL, "t$branch_.."},
+        {NULL, "t$branch_a/b"},
+        {NULL, "t$branch_a$b$c"},
+        {NULL, "a\nb"},
+        {NULL, "\xff"},
+        {"..", "t"},
+        {"d", ".."},
+        {"", "t"},
+        {"a/b", "t"},
     };
     for (size_t i = 0; i < CN_COUNT(cases); i++) {
         CN_AUTO(cn_arena) arena = {0};

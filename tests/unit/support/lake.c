@@ -32,12 +32,14 @@ int lake_tear_down(void **state) {
     return 0;
 }
 
-void lake_expect(lake *self, cenote_status actual, cenote_status expected, const char *part, const char *file, int line) {
+void lake_expect(lake *self, cenote_status actual, cenote_status expected, const char *part, const char *file,
+                 int line) {
     const cenote_error *err = &self->err;
-    bool described = actual == CENOTE_OK || (err->code == actual && (strstr(err->message, part) || strstr(err->context, part)));
+    bool described =
+        actual == CENOTE_OK || (err->code == actual && (strstr(err->message, part) || strstr(err->context, part)));
     if (actual == expected && described) return;
-    print_error("expected %s (%s), but got %s (%s: %s)\n", cenote_status_name(expected), part, cenote_status_name(actual),
-                err->context, err->message);
+    print_error("expected %s (%s), but got %s (%s: %s)\n", cenote_status_name(expected), part,
+                cenote_status_name(actual), err->context, err->message);
     _fail(file, line);
     abort();
 }
@@ -49,8 +51,8 @@ void lake_create_orders(lake *self, const char *buckets) {
     definition.columns = LAKE_COLUMNS;
     definition.primary_key = buckets ? key : NULL;
     definition.options = buckets ? options : NULL;
-    LAKE_OK(cenote_catalog_create_table(self->catalog, "shop", "orders", &definition, CENOTE_WITH_DATABASE, &self->table,
-                                        &self->err));
+    LAKE_OK(cenote_catalog_create_table(self->catalog, "shop", "orders", &definition, CENOTE_WITH_DATABASE,
+                                        &self->table, &self->err));
 }
 
 static void *allocate(lake *self, size_t count, size_t size) {

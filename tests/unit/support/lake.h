@@ -31,7 +31,8 @@ int lake_tear_down(void **state);
 /* Both need a variable `lake *self`. The message or its context must hold `part`. */
 #define LAKE_OK(call) lake_expect(self, (call), CENOTE_OK, "", __FILE__, __LINE__)
 #define LAKE_FAILS(call, status, part) lake_expect(self, (call), (status), (part), __FILE__, __LINE__)
-void lake_expect(lake *self, cenote_status actual, cenote_status expected, const char *part, const char *file, int line);
+void lake_expect(lake *self, cenote_status actual, cenote_status expected, const char *part, const char *file,
+                 int line);
 
 /* Creates shop.orders as `self->table`, with LAKE_COLUMNS; if `buckets` is not NULL, with that many and the key id. */
 void lake_create_orders(lake *self, const char *buckets);
