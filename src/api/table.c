@@ -167,11 +167,16 @@ cenote_status cenote_table_reopen(cenote_table *table, const char *branch, const
                                   cenote_table **out, cenote_error *err) {
     CN_REQUIRE(err, table, out);
     cn_identifier identifier = table->identifier;
-    if (branch) CN_TRY(cn_identifier_set_branch(&identifier, branch, err));
     CN_AUTO(cn_arena) arena = {0};
     cn_options overrides = {0};
     CN_TRY(cn_options_set_all(&overrides, &arena, table->table->overrides.items, err));
     CN_TRY(cn_options_set_all(&overrides, &arena, options, err));
+    /* Paimon's other way to choose a branch. Ignoring it would send a write to the wrong one. */
+    const char *by_option = cn_options_text(&overrides, "branch", branch);
+    if (branch && strcmp(branch, by_option) != 0)
+        return cn_fail(err, CENOTE_INVALID, "the branch is given as both %s and %s", branch, by_option);
+    if (by_option) CN_TRY(cn_identifier_set_branch(&identifier, by_option, err));
+    CN_TRY(cn_options_set(&overrides, &arena, "branch", NULL, err));
     return cn_api_open_table(table->catalog, &identifier, overrides.items, out, err);
 }
 

@@ -7,13 +7,13 @@
 
 #define MAX_BATCH_ROWS ((size_t)1 << 24)
 
-static cenote_status bind_columns(cn_scan *scan, const char *const *names, cenote_error *err) {
-    const cn_type *row = scan->config->schema->type;
+cenote_status cn_choose_columns(const cn_type *row, const char *const *names, cn_arena *arena, cn_column_set *out,
+                                cenote_error *err) {
     size_t count = names ? 0 : row->field_count, *indexes;
     while (names && names[count]) count++;
     bool *chosen;
-    CN_NEW(indexes, &scan->arena, count, err);
-    CN_NEW(chosen, &scan->arena, row->field_count, err);
+    CN_NEW(indexes, arena, count, err);
+    CN_NEW(chosen, arena, row->field_count, err);
     for (size_t i = 0; i < count; i++) {
         indexes[i] = i;
         if (names) CN_TRY(cn_column_lookup(row, names[i], &indexes[i], err));
@@ -21,8 +21,8 @@ static cenote_status bind_columns(cn_scan *scan, const char *const *names, cenot
             return cn_fail(err, CENOTE_INVALID, "column '%s' is asked for twice", row->fields[indexes[i]].name);
         chosen[indexes[i]] = true;
     }
-    scan->columns = (cn_column_set){indexes, count, NULL};
-    CN_SET(scan->columns.type, cn_type_project(&scan->arena, row, indexes, count), err);
+    *out = (cn_column_set){indexes, count, NULL};
+    CN_SET(out->type, cn_type_project(arena, row, indexes, count), err);
     return CENOTE_OK;
 }
 
@@ -59,7 +59,7 @@ cenote_status cn_scan_open(cn_table *table, const cn_scan_spec *spec, cn_scan **
     scan->config = version.config;
     CN_TRY(cn_features_check(scan->config, CN_ACCESS_READ, err));
     CN_TRY(cn_schemas_open(&table->site, scan->config->schema, &scan->schemas, err));
-    CN_TRY(bind_columns(scan, spec->columns, err));
+    CN_TRY(cn_choose_columns(scan->config->schema->type, spec->columns, &scan->arena, &scan->columns, err));
     if (spec->filter) CN_TRY(bind_filter(scan, spec->filter, err));
     *out = CN_MOVE(scan);
     return CENOTE_OK;

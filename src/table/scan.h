@@ -43,6 +43,10 @@ void cn_scan_release(cn_scan *scan);
 /* For each column of `row`, its place in `set`, or -1: a mapping for cn_predicate_split. NULL without memory. */
 ptrdiff_t *cn_column_positions(cn_column_set set, const cn_type *row, cn_arena *arena);
 
+/* The columns of `row` that a NULL-ended list names, each at most once; all of them if the list is NULL. */
+CN_CHECKED cenote_status cn_choose_columns(const cn_type *row, const char *const *names, cn_arena *arena,
+                                           cn_column_set *out, cenote_error *err);
+
 typedef cn_scan *cn_scan_ref;
 static inline void cn_scan_ref_clear(cn_scan_ref *scan) { cn_scan_release(CN_MOVE(*scan)); }
 

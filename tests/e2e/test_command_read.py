@@ -79,6 +79,7 @@ def test_a_branch_is_named_by_flag_or_suffix(cenote, orders):
     cenote("write", f"{orders}$branch_b", "-", "--create", input="id,region,total\n9,eu,1\n")
     assert ids(cenote, f"{path}$branch_b") == ids(cenote, orders, "--branch", "b") == [8, 9]
     assert cenote.count(f"{orders}$branch_b$snapshots") == len(cenote.rows("log", orders, "--branch", "b")) == 2
+    assert ids(cenote, orders, "--set", "branch=b") == [8, 9]
     assert ids(cenote, orders) == [1, 2, 3]
     assert "--branch says c" in cenote("read", f"{orders}$branch_b", "--branch", "c", status=2).stderr
 

@@ -30,17 +30,16 @@ static cenote_status statistics_text(const cn_type *table_type, const cn_type *f
     return CENOTE_OK;
 }
 
-static cenote_status add_file(const cn_system_source *source, cn_schemas *schemas, const cn_manifest_entry *entry,
-                              cn_rows *rows, cenote_error *err) {
+static cenote_status add_file(const cn_system_source *source, cn_schemas *schemas, const cn_split *bucket,
+                              const cn_data_file *file, cn_rows *rows, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     const cn_table_config *config = source->config;
-    const cn_data_file *file = &entry->file;
     const char *directory, *path;
-    CN_TRY(cn_bucket_path(source->site, config, entry->partition, entry->bucket, CN_SPELLING_JAVA, &arena, &directory,
+    CN_TRY(cn_bucket_path(source->site, config, bucket->partition, bucket->bucket, CN_SPELLING_JAVA, &arena, &directory,
                           err));
     CN_TRY(cn_data_file_path(directory, file, &arena, &path, err));
     cn_value partition, min_key = CN_NULL_VALUE, max_key = CN_NULL_VALUE, statistics[STATISTIC_COUNT];
-    CN_TRY(cn_system_row_text(config->partition.type, entry->partition, "{}", &arena, &partition, err));
+    CN_TRY(cn_system_row_text(config->partition.type, bucket->partition, "{}", &arena, &partition, err));
     if (cn_table_has_key(config)) {
         CN_TRY(cn_system_row_text(config->key.type, file->min_key, "[]", &arena, &min_key, err));
         CN_TRY(cn_system_row_text(config->key.type, file->max_key, "[]", &arena, &max_key, err));
@@ -51,7 +50,7 @@ static cenote_status add_file(const cn_system_source *source, cn_schemas *schema
     cn_format_name format = cn_data_file_format(file->name);
     const char *origin = file->source == CN_ABSENT ? NULL : file->source == CN_SOURCE_COMPACT ? "COMPACT" : "APPEND";
     return CN_ROWS_ADD(
-        rows, err, partition, cn_value_int(entry->bucket), cn_value_text(path), cn_value_text(format.text),
+        rows, err, partition, cn_value_int(bucket->bucket), cn_value_text(path), cn_value_text(format.text),
         cn_value_int(file->schema_id), cn_value_int(file->level), cn_value_int(file->row_count),
         cn_value_int(file->size_bytes), min_key, max_key, statistics[NULL_COUNTS], statistics[MINIMA],
         statistics[MAXIMA], cn_value_int(file->min_sequence), cn_value_int(file->max_sequence),
@@ -65,11 +64,14 @@ static void schemas_ref_clear(schemas_ref *schemas) { cn_schemas_close(*schemas)
 static cenote_status list_files(const cn_system_source *source, cn_rows *rows, cenote_error *err) {
     CN_AUTO(schemas_ref) schemas = NULL;
     CN_TRY(cn_schemas_open(source->site, source->config->schema, &schemas, err));
-    cn_manifest_entries files;
-    CN_TRY(cn_system_live_files(source, true, &rows->arena, &files, err));
-    for (size_t i = 0; i < files.count; i++)
-        CN_TRY(cn_context(add_file(source, schemas, &files.items[i], rows, err), err, "file %s",
-                          files.items[i].file.name));
+    cn_splits buckets;
+    CN_TRY(cn_system_live_files(source, true, &rows->arena, &buckets, err));
+    for (const cn_split *bucket = buckets.items; bucket != buckets.items + buckets.count; bucket++) {
+        for (size_t i = 0; i < bucket->files.count; i++) {
+            const cn_data_file *file = &bucket->files.items[i];
+            CN_TRY(cn_context(add_file(source, schemas, bucket, file, rows, err), err, "file %s", file->name));
+        }
+    }
     return CENOTE_OK;
 }
 

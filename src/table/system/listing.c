@@ -3,22 +3,7 @@
 
 #include "base/monitor.h"
 #include "column/gather.h"
-#include "column/lookup.h"
 #include "column/type_text.h"
-
-static cenote_status choose_columns(const cn_type *row, const char *const *names, cn_arena *arena, cn_column_set *out,
-                                    cenote_error *err) {
-    size_t count = names ? 0 : row->field_count, *indexes;
-    while (names && names[count]) count++;
-    CN_NEW(indexes, arena, count, err);
-    for (size_t i = 0; i < count; i++) {
-        indexes[i] = i;
-        if (names) CN_TRY(cn_column_lookup(row, names[i], &indexes[i], err));
-    }
-    *out = (cn_column_set){.indexes = indexes, .count = count};
-    CN_SET(out->type, cn_type_project(arena, row, indexes, count), err);
-    return CENOTE_OK;
-}
 
 static cenote_status choose_version(cn_system_scan *scan, cn_selector selector, cenote_error *err) {
     cn_version version = {.config = &scan->table->config};
@@ -45,7 +30,7 @@ cenote_status cn_system_scan_open(cn_table *table, const cn_system_table *defini
     scan->batch_rows = spec->batch_rows;
     const cn_type *row;
     CN_TRY(cn_type_parse_columns(definition->columns, &scan->arena, &row, err));
-    CN_TRY(choose_columns(row, spec->columns, &scan->arena, &scan->columns, err));
+    CN_TRY(cn_choose_columns(row, spec->columns, &scan->arena, &scan->columns, err));
     if (spec->filter) CN_TRY(cn_expression_bind(spec->filter, row, &scan->arena, &scan->filter, err));
     CN_TRY(choose_version(scan, spec->selector, err));
     *out = CN_MOVE(scan);

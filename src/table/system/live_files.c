@@ -1,36 +1,9 @@
 /* live_files.c: reads, orders and totals the live files of a snapshot for the listings. */
 #include "table/system/live_files.h"
 
-#include "base/map.h"
 #include "base/monitor.h"
 #include "column/value_text.h"
-
-typedef struct {
-    size_t partition, position;
-    int32_t bucket;
-} file_rank;
-
-static int compare_ranks(const void *left, const void *right) {
-    const file_rank *a = left, *b = right;
-    if (a->partition != b->partition) return CN_COMPARE(a->partition, b->partition);
-    return a->bucket != b->bucket ? CN_COMPARE(a->bucket, b->bucket) : CN_COMPARE(a->position, b->position);
-}
-
-static cenote_status group_files(cn_manifest_entries files, cn_arena *arena, cn_manifest_entries *out,
-                                 cenote_error *err) {
-    CN_AUTO(cn_map) partitions = {0};
-    file_rank *ranks;
-    CN_NEW(ranks, &partitions.arena, files.count, err);
-    for (size_t i = 0; i < files.count; i++) {
-        ranks[i] = (file_rank){.position = i, .bucket = files.items[i].bucket};
-        CN_TRY(cn_map_add(&partitions, files.items[i].partition, &ranks[i].partition, NULL, err));
-    }
-    qsort(ranks, files.count, sizeof *ranks, compare_ranks);
-    CN_NEW(out->items, arena, files.count, err);
-    for (out->count = 0; out->count < files.count; out->count++)
-        out->items[out->count] = files.items[ranks[out->count].position];
-    return CENOTE_OK;
-}
+#include "table/buckets.h"
 
 static cenote_status keep_unless_cancelled(void *monitor, const cn_manifest *manifest, bool *keep, cenote_error *err) {
     (void)manifest;
@@ -38,27 +11,27 @@ static cenote_status keep_unless_cancelled(void *monitor, const cn_manifest *man
     return cn_monitor_check(monitor, err);
 }
 
-cenote_status cn_system_live_files(const cn_system_source *source, bool with_stats, cn_arena *arena,
-                                   cn_manifest_entries *out, cenote_error *err) {
+cenote_status cn_system_live_files(const cn_system_source *source, bool with_stats, cn_arena *arena, cn_splits *out,
+                                   cenote_error *err) {
     cn_manifests manifests;
     CN_TRY(cn_snapshot_manifests(source->site, source->snapshot, arena, &manifests, err));
     cn_entry_filter filter = {
         .keep_manifest = keep_unless_cancelled, .state = source->monitor, .drop_stats = !with_stats};
     cn_manifest_entries files;
     CN_TRY(cn_live_entries(source->site, manifests, &filter, arena, &files, err));
-    return group_files(files, arena, out, err);
+    return cn_buckets_of(source->config, files, arena, out, err);
 }
 
 /* A damaged manifest may hold any number, so sums wrap rather than overflow. */
 static int64_t wrapping_sum(int64_t a, int64_t b) { return (int64_t)((uint64_t)a + (uint64_t)b); }
 
-void cn_file_totals_add(cn_file_totals *totals, const cn_manifest_entry *entry) {
-    totals->files++;
-    totals->records = wrapping_sum(totals->records, entry->file.row_count);
-    totals->size_bytes = wrapping_sum(totals->size_bytes, entry->file.size_bytes);
-    if (entry->file.creation_ms < totals->newest_ms) return;
-    totals->newest_ms = entry->file.creation_ms;
-    totals->total_buckets = entry->total_buckets;
+void cn_file_totals_add(cn_file_totals *totals, cn_data_files files) {
+    totals->files += (int64_t)files.count;
+    for (size_t i = 0; i < files.count; i++) {
+        totals->records = wrapping_sum(totals->records, files.items[i].row_count);
+        totals->size_bytes = wrapping_sum(totals->size_bytes, files.items[i].size_bytes);
+        totals->newest_ms = CN_MAX(totals->newest_ms, files.items[i].creation_ms);
+    }
 }
 
 void cn_system_format_value(const cn_type *type, const cn_value *value, cn_buffer *out) {

@@ -3,19 +3,19 @@
 #define CN_TABLE_SYSTEM_LIVE_FILES_H
 
 #include "meta/manifest.h"
+#include "table/split.h"
 #include "table/system/system.h"
 
-/* Those of one partition are together, in the order of its first appearance; then by bucket, and oldest first. */
+/* The live files of each bucket, sorted by partition and bucket. */
 CN_CHECKED cenote_status cn_system_live_files(const cn_system_source *source, bool with_stats, cn_arena *arena,
-                                              cn_manifest_entries *out, cenote_error *err);
+                                              cn_splits *out, cenote_error *err);
 
 typedef struct {
     int64_t files, records, size_bytes;
-    int64_t newest_ms;     /* or CN_ABSENT */
-    int32_t total_buckets; /* of the newest file */
+    int64_t newest_ms; /* or CN_ABSENT */
 } cn_file_totals;
 #define CN_NO_FILES ((cn_file_totals){.newest_ms = CN_ABSENT})
-void cn_file_totals_add(cn_file_totals *totals, const cn_manifest_entry *entry);
+void cn_file_totals_add(cn_file_totals *totals, cn_data_files files);
 
 /* Appends a value, or "null". */
 void cn_system_format_value(const cn_type *type, const cn_value *value, cn_buffer *out);

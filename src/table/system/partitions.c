@@ -2,18 +2,6 @@
 #include "column/value_text.h"
 #include "table/system/live_files.h"
 
-/* Adds up the files from `*next` on that share its partition, and its bucket if `by_bucket`; moves `*next` past them.
- */
-static cn_file_totals total_group(cn_manifest_entries files, bool by_bucket, size_t *next) {
-    cn_file_totals totals = CN_NO_FILES;
-    for (const cn_manifest_entry *first = &files.items[*next]; *next < files.count; ++*next) {
-        const cn_manifest_entry *entry = &files.items[*next];
-        if (!cn_bytes_equal(entry->partition, first->partition) || (by_bucket && entry->bucket != first->bucket)) break;
-        cn_file_totals_add(&totals, entry);
-    }
-    return totals;
-}
-
 /* "day=2024-05-01/region=eu", without the escapes of a path. */
 static cenote_status partition_name(const cn_table_config *config, cn_bytes partition, cn_arena *arena, cn_value *out,
                                     cenote_error *err) {
@@ -44,22 +32,25 @@ static cn_value deleted_rows(cn_index_entries indexes, cn_bytes partition) {
 }
 
 static cenote_status list_partitions(const cn_system_source *source, cn_rows *rows, cenote_error *err) {
-    cn_manifest_entries files;
-    CN_TRY(cn_system_live_files(source, false, &rows->arena, &files, err));
+    cn_splits buckets;
+    CN_TRY(cn_system_live_files(source, false, &rows->arena, &buckets, err));
     bool has_vectors;
     CN_TRY(cn_options_bool(&source->config->options, "deletion-vectors.enabled", false, &has_vectors, err));
     cn_index_entries indexes = {0};
     if (has_vectors && source->snapshot)
         CN_TRY(cn_index_manifest_read(source->site, source->snapshot->index_manifest, &rows->arena, &indexes, err));
-    for (size_t next = 0; next < files.count;) {
-        cn_bytes partition = files.items[next].partition;
-        cn_file_totals totals = total_group(files, false, &next);
+    for (size_t next = 0; next < buckets.count;) {
+        cn_bytes partition = buckets.items[next].partition;
+        cn_file_totals totals = CN_NO_FILES;
+        for (; next < buckets.count && cn_bytes_equal(buckets.items[next].partition, partition); next++)
+            cn_file_totals_add(&totals, buckets.items[next].files);
         cn_value name;
         CN_TRY(partition_name(source->config, partition, &rows->arena, &name, err));
         CN_TRY(CN_ROWS_ADD(rows, err, name, cn_value_int(totals.records), cn_value_int(totals.size_bytes),
                            cn_value_int(totals.files), cn_value_optional(totals.newest_ms), CN_NULL_VALUE,
-                           CN_NULL_VALUE, CN_NULL_VALUE, CN_NULL_VALUE, cn_value_int(totals.total_buckets),
-                           cn_value_int(false), deleted_rows(indexes, partition)));
+                           CN_NULL_VALUE, CN_NULL_VALUE, CN_NULL_VALUE,
+                           cn_value_int(buckets.items[next - 1].total_buckets), cn_value_int(false),
+                           deleted_rows(indexes, partition)));
     }
     return CENOTE_OK;
 }
@@ -75,15 +66,16 @@ const cn_system_table cn_partitions_table = {
 };
 
 static cenote_status list_buckets(const cn_system_source *source, cn_rows *rows, cenote_error *err) {
-    cn_manifest_entries files;
-    CN_TRY(cn_system_live_files(source, false, &rows->arena, &files, err));
-    for (size_t next = 0; next < files.count;) {
-        const cn_manifest_entry *first = &files.items[next];
-        cn_file_totals totals = total_group(files, true, &next);
+    cn_splits buckets;
+    CN_TRY(cn_system_live_files(source, false, &rows->arena, &buckets, err));
+    for (size_t i = 0; i < buckets.count; i++) {
+        const cn_split *bucket = &buckets.items[i];
+        cn_file_totals totals = CN_NO_FILES;
+        cn_file_totals_add(&totals, bucket->files);
         cn_value partition;
         CN_TRY(
-            cn_system_row_text(source->config->partition.type, first->partition, "[]", &rows->arena, &partition, err));
-        CN_TRY(CN_ROWS_ADD(rows, err, partition, cn_value_int(first->bucket), cn_value_int(totals.records),
+            cn_system_row_text(source->config->partition.type, bucket->partition, "[]", &rows->arena, &partition, err));
+        CN_TRY(CN_ROWS_ADD(rows, err, partition, cn_value_int(bucket->bucket), cn_value_int(totals.records),
                            cn_value_int(totals.size_bytes), cn_value_int(totals.files),
                            cn_value_optional(totals.newest_ms)));
     }

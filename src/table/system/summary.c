@@ -63,35 +63,40 @@ static cenote_status add_definition(const cn_system_source *source, cn_rows *row
     return CENOTE_OK;
 }
 
-static cenote_status add_size(cn_manifest_entries files, cn_rows *rows, cenote_error *err) {
+static cenote_status add_size(cn_splits buckets, cn_rows *rows, cenote_error *err) {
     cn_file_totals totals = CN_NO_FILES;
-    int64_t partitions = 0, buckets = 0;
-    for (size_t i = 0; i < files.count; i++) {
-        bool new_partition = i == 0 || !cn_bytes_equal(files.items[i].partition, files.items[i - 1].partition);
-        partitions += new_partition;
-        buckets += new_partition || files.items[i].bucket != files.items[i - 1].bucket;
-        cn_file_totals_add(&totals, &files.items[i]);
+    int64_t partitions = 0;
+    for (size_t i = 0; i < buckets.count; i++) {
+        partitions += i == 0 || !cn_bytes_equal(buckets.items[i].partition, buckets.items[i - 1].partition);
+        cn_file_totals_add(&totals, buckets.items[i].files);
     }
     CN_TRY(add_number(rows, "size", "partitions", partitions, err));
-    CN_TRY(add_number(rows, "size", "buckets", buckets, err));
+    CN_TRY(add_number(rows, "size", "buckets", (int64_t)buckets.count, err));
     CN_TRY(add_number(rows, "size", "files", totals.files, err));
     CN_TRY(add_number(rows, "size", "records", totals.records, err));
     return add_number(rows, "size", "bytes", totals.size_bytes, err);
 }
 
-static int compare_levels(const void *a, const void *b) {
-    return CN_COMPARE(((const cn_manifest_entry *)a)->file.level, ((const cn_manifest_entry *)b)->file.level);
+/* Adds up the files of one level, and returns the next higher level that has any, or INT64_MAX. */
+static int64_t total_level(cn_splits buckets, int64_t level, cn_file_totals *totals) {
+    int64_t next = INT64_MAX;
+    for (size_t b = 0; b < buckets.count; b++) {
+        for (size_t i = 0; i < buckets.items[b].files.count; i++) {
+            cn_data_file *file = &buckets.items[b].files.items[i];
+            if (file->level == level) cn_file_totals_add(totals, (cn_data_files){file, 1});
+            if (file->level > level) next = CN_MIN(next, file->level);
+        }
+    }
+    return next;
 }
 
-static cenote_status add_levels(cn_manifest_entries files, cn_rows *rows, cenote_error *err) {
-    qsort(files.items, files.count, sizeof *files.items, compare_levels);
-    for (size_t next = 0; next < files.count;) {
-        int32_t level = files.items[next].file.level;
+static cenote_status add_levels(cn_splits buckets, cn_rows *rows, cenote_error *err) {
+    for (int64_t level = 0, next; level != INT64_MAX; level = next) {
         cn_file_totals totals = CN_NO_FILES;
-        for (; next < files.count && files.items[next].file.level == level; next++)
-            cn_file_totals_add(&totals, &files.items[next]);
-        char name[16], text[96];
-        snprintf(name, sizeof name, "%" PRId32, level);
+        next = total_level(buckets, level, &totals);
+        if (totals.files == 0) continue;
+        char name[24], text[96];
+        snprintf(name, sizeof name, "%" PRId64, level);
         snprintf(text, sizeof text, "%" PRId64 " file%s, %" PRId64 " records, %" PRId64 " bytes", totals.files,
                  totals.files == 1 ? "" : "s", totals.records, totals.size_bytes);
         CN_TRY(add_text(rows, "level", name, text, err));
@@ -101,10 +106,10 @@ static cenote_status add_levels(cn_manifest_entries files, cn_rows *rows, cenote
 
 static cenote_status list_summary(const cn_system_source *source, cn_rows *rows, cenote_error *err) {
     CN_TRY(add_definition(source, rows, err));
-    cn_manifest_entries files;
-    CN_TRY(cn_system_live_files(source, false, &rows->arena, &files, err));
-    CN_TRY(add_size(files, rows, err));
-    return cn_table_has_key(source->config) ? add_levels(files, rows, err) : CENOTE_OK;
+    cn_splits buckets;
+    CN_TRY(cn_system_live_files(source, false, &rows->arena, &buckets, err));
+    CN_TRY(add_size(buckets, rows, err));
+    return cn_table_has_key(source->config) ? add_levels(buckets, rows, err) : CENOTE_OK;
 }
 
 const cn_system_table cn_summary_table = {
