@@ -25,7 +25,8 @@ typedef enum {
 typedef struct {
     uint64_t struct_size;
     uint64_t mode; /* a cenote_write_mode */
-    /* Values, as text, of some or all partition columns; a NULL value is null. Rows outside it are refused. */
+    /* Values, as text, of some or all partition columns; NULL or the default partition name is null.
+     * Rows outside it are refused. */
     const cenote_option *partition;
     uint64_t fill_missing;       /* non-zero: a column that the input lacks gets its default, or null */
     uint64_t ignore_extra;       /* non-zero: a column that the table lacks is left out */

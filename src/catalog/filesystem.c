@@ -183,12 +183,13 @@ static cenote_status rename_table(cenote_catalog *catalog, const cn_identifier *
 
 static cenote_status drop_table(cenote_catalog *catalog, const cn_identifier *identifier, uint64_t flags,
                                 cenote_error *err) {
-    CN_TRY(check_table(catalog, identifier, err));
-    if (flags & CENOTE_DRY_RUN) return CENOTE_OK;
     CN_AUTO(cn_arena) arena = {0};
     cn_site site;
     CN_TRY(find_site(catalog, identifier, &arena, &site, err));
-    return cn_table_directory_delete(&site, err);
+    bool found;
+    CN_TRY(cn_table_directory_has_remains(&site, &found, err));
+    if (!found) return fail_for_table(err, CENOTE_NOT_FOUND, identifier);
+    return flags & CENOTE_DRY_RUN ? CENOTE_OK : cn_table_directory_delete(&site, err);
 }
 
 cenote_status cn_filesystem_attach(cenote_catalog *catalog, cenote_error *err) {

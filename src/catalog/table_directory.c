@@ -20,6 +20,11 @@ cenote_status cn_table_directory_exists(const cn_site *site, bool *out, cenote_e
     return has_numbered_file(site, "schema", out, err);
 }
 
+cenote_status cn_table_directory_has_remains(const cn_site *site, bool *out, cenote_error *err) {
+    CN_TRY(cn_table_directory_exists(site, out, err));
+    return *out ? CENOTE_OK : has_numbered_file(site, "snapshot", out, err);
+}
+
 cenote_status cn_table_directory_create(const cn_site *site, const cn_schema *schema, cenote_error *err) {
     /* Snapshots are looked for first: a rival's appear only after its schema, so they cannot pass for remains. */
     bool has_snapshots, exists;
@@ -27,7 +32,7 @@ cenote_status cn_table_directory_create(const cn_site *site, const cn_schema *sc
     CN_TRY(cn_table_directory_exists(site, &exists, err));
     if (exists) return cn_fail(err, CENOTE_EXISTS, "%s is already a table", site->root);
     if (has_snapshots)
-        return cn_fail(err, CENOTE_CORRUPT, "%s has snapshots but no schema: it is what remains of another table",
+        return cn_fail(err, CENOTE_CORRUPT, "%s has snapshots but no schema: drop these remains of a table first",
                        site->root);
     return cn_schema_create(site, schema, err);
 }
@@ -51,7 +56,7 @@ cenote_status cn_table_directory_delete(const cn_site *site, cenote_error *err) 
     CN_AUTO(cn_arena) arena = {0};
     cn_schema schema;
     cenote_status status = cn_schema_latest(site, &arena, &schema, err);
-    if (status != CENOTE_CORRUPT && status != CENOTE_UNSUPPORTED && status != CENOTE_INVALID) CN_TRY(status);
+    if (status == CENOTE_IO || status == CENOTE_DENIED || status == CENOTE_NO_MEMORY) return status;
     for (size_t i = 0; i < CN_COUNT(metadata_directories); i++)
         CN_TRY(delete_child(site, metadata_directories[i], err));
     cn_listing listing;

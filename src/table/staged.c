@@ -35,7 +35,9 @@ cenote_status cn_partition_filter(const cn_table_config *config, const cenote_op
     const cn_predicate **leaves;
     CN_NEW(leaves, arena, count, err);
     for (size_t i = 0; i < count; i++) {
-        CN_TRY(cn_context(partition_leaf(config->partition.type, &values[i], arena, &leaves[i], err), err,
+        cenote_option given = values[i];
+        if (given.value && strcmp(given.value, config->default_partition_name) == 0) given.value = NULL;
+        CN_TRY(cn_context(partition_leaf(config->partition.type, &given, arena, &leaves[i], err), err,
                           "partition column '%s'", values[i].key));
         for (size_t earlier = 0; earlier < i; earlier++)
             if (leaves[earlier]->column == leaves[i]->column)

@@ -116,6 +116,12 @@ def test_overwrite_of_a_partitioned_table(cenote, flags, status, expected):
     assert ids(cenote, table) == expected
 
 
+def test_the_null_partition_has_a_name(cenote):
+    table = make_orders(cenote, "--partition-by", "total")
+    cenote("write", table, "-", "--overwrite", "--partition", "total=__DEFAULT_PARTITION__", input=HEADER + "9,eu,\n")
+    assert ids(cenote, table) == [1, 2, 9]
+
+
 def test_overwrite_and_its_dry_run(cenote):
     table = make_orders(cenote)
     before = tree(cenote.warehouse)

@@ -120,6 +120,20 @@ static void the_remains_of_a_table_are_not_adopted(void **state) {
     lake_write(self, "1,a");
     LAKE_OK(cn_store_delete_tree(self->memory, "/lake/shop.db/orders/schema", &self->err));
     LAKE_FAILS(create(self, "shop.orders", "x INT", 0, NULL), CENOTE_CORRUPT, "snapshots but no schema");
+    LAKE_OK(cenote_catalog_drop_table(self->catalog, "shop", "orders", 0, &self->err));
+    assert_int_equal(lake_count_files(self, ""), 0);
+}
+
+static void a_handle_cannot_commit_to_its_tables_successor(void **state) {
+    lake *self = *state;
+    lake_create_orders(self, NULL);
+    LAKE_OK(cenote_catalog_drop_table(self->catalog, "shop", "orders", 0, &self->err));
+    LAKE_FAILS(cenote_table_write(self->table, lake_rows(self, LAKE_COLUMNS, "1,a"), NULL, NULL, &self->err),
+               CENOTE_CONFLICT, "dropped");
+    LAKE_OK(create(self, "shop.orders", "price BIGINT, town STRING", 0, NULL));
+    LAKE_FAILS(cenote_table_write(self->table, lake_rows(self, LAKE_COLUMNS, "1,a"), NULL, NULL, &self->err),
+               CENOTE_CONFLICT, "dropped");
+    assert_int_equal(lake_count_files(self, ""), 1);
 }
 
 int main(void) {
@@ -130,6 +144,7 @@ int main(void) {
         LAKE_TEST(racing_creators_share_a_table_only_if_they_agree),
         LAKE_TEST(a_drop_that_crashes_anywhere_can_be_run_again),
         LAKE_TEST(the_remains_of_a_table_are_not_adopted),
+        LAKE_TEST(a_handle_cannot_commit_to_its_tables_successor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
