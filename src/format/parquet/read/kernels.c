@@ -119,7 +119,13 @@ CN_AVX2 static uint32_t largest_avx2(const uint32_t *codes, size_t count) {
     return CN_MAX(of_lanes, of_rest);
 }
 
-/* A dictionary that fits in a register is looked up by a shuffle. For larger ones, gathers are no faster than loads. */
+CN_AVX2 static inline __m128i load_pair(const uint64_t *dictionary, const uint32_t *codes) {
+    uint64_t both = cn_load_le64(codes);
+    __m128i first = _mm_loadl_epi64((const void *)(dictionary + (uint32_t)both));
+    return _mm_castps_si128(_mm_loadh_pi(_mm_castsi128_ps(first), (const void *)(dictionary + (both >> 32))));
+}
+
+/* A dictionary that fits in a register is looked up by a shuffle. For larger ones, gathers are slower than loads. */
 CN_AVX2 static void look_up_avx2(const void *dictionary, size_t size, size_t width, const uint32_t *codes, size_t count,
                                  void *out) {
     if (width == 4 && size <= 8) {
@@ -133,6 +139,11 @@ CN_AVX2 static void look_up_avx2(const void *dictionary, size_t size, size_t wid
             __m128i bytes = _mm_packus_epi16(_mm256_castsi256_si128(words), _mm256_extracti128_si256(words, 1));
             _mm_storeu_si128((void *)((uint8_t *)out + i), _mm_shuffle_epi8(table, bytes));
         }
+    } else if (width == 8) {
+        uint64_t *values = out;
+        for (; count >= 4; count -= 4, codes += 4, values += 4)
+            store(values, _mm256_set_m128i(load_pair(dictionary, codes + 2), load_pair(dictionary, codes)));
+        look_up_width(8, dictionary, codes, count, (uint8_t *)values);
     } else {
         look_up_scalar(dictionary, size, width, codes, count, out);
     }
