@@ -176,8 +176,9 @@ static cenote_status convert(void *state, cn_batch *batch, cenote_error *err) {
     return status;
 }
 
-cenote_status cn_input_open(cenote_context *context, const cn_table_config *config, const cenote_write_options *options,
-                            const cn_type *type, cn_stream *rows, cn_stream **out, cenote_error *err) {
+cenote_status cn_table_input_open(cenote_context *context, const cn_table_config *config,
+                                  const cenote_write_options *options, const cn_type *type, cn_stream *rows,
+                                  cn_stream **out, cenote_error *err) {
     CN_AUTO(cn_stream_ref) taken = rows;
     CN_AUTO_FREE input *self = NULL;
     CN_SET(self, calloc(1, sizeof *self + config->schema->type->field_count * sizeof(ptrdiff_t)), err);

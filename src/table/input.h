@@ -8,8 +8,8 @@
 
 /* Takes `rows`, a stream of the ROW `type`, also on failure. The result yields the table's columns, and for a
  * primary-key table then a TINYINT cn_row_kind. It borrows the config and the type. Errors give the row and column. */
-CN_CHECKED cenote_status cn_input_open(cenote_context *context, const cn_table_config *config,
-                                       const cenote_write_options *options, const cn_type *type, cn_stream *rows,
-                                       cn_stream **out, cenote_error *err);
+CN_CHECKED cenote_status cn_table_input_open(cenote_context *context, const cn_table_config *config,
+                                             const cenote_write_options *options, const cn_type *type, cn_stream *rows,
+                                             cn_stream **out, cenote_error *err);
 
 #endif

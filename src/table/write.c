@@ -94,7 +94,8 @@ static cenote_status accept(cn_table_writer *self, cn_batch *records, cenote_err
 cenote_status cn_table_writer_write(cn_table_writer *self, const cn_type *type, cn_stream *rows, cenote_error *err) {
     CN_ASSERT(!self->finished);
     CN_AUTO(cn_stream_ref) input = NULL;
-    CN_TRY(cn_input_open(self->table->site.context, &self->table->config, &self->options, type, rows, &input, err));
+    CN_TRY(
+        cn_table_input_open(self->table->site.context, &self->table->config, &self->options, type, rows, &input, err));
     for (;;) {
         CN_AUTO(cn_batch) records = {0};
         CN_TRY(cn_stream_next(input, &records, err));
