@@ -40,7 +40,7 @@ def mixed_table(count):
             "id": pa.array(range(count), pa.int64()),
             "flag": column(pa.bool_(), lambda _: pick.random() < 0.5),
             "tiny": column(pa.int8(), lambda _: small()),
-            "short": column(pa.int16(), lambda i: i * 3 - 9000),
+            "short": column(pa.int16(), lambda i: i * 3 - 30000),
             "wide": column(pa.int64(), lambda _: pick.getrandbits(64) - 2**63),
             "edges": column(pa.int32(), lambda i: pick.choice([-(2**31) + i, 2**31 - 1 - i])),
             "single": column(pa.float32(), lambda _: small() / 4),
@@ -95,7 +95,7 @@ def test_any_number_of_rows(cenote, count):
         {"parquet.enable.dictionary": "false"},
         {"parquet.enable.delta": "false"},
         {"parquet.dictionary.page.size": "300", "parquet.page.size": "1 kb"},
-        {"file.block-size": "64 kb", "file.compression.zstd-level": 5},
+        {"file.block-size": "200 kb", "file.compression.zstd-level": 5},
     ],
     ids=lambda options: next(iter(options)),
 )
