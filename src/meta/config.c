@@ -26,18 +26,42 @@ static const char *const fixed_options[] = {
     "index-file-in-data-file-dir",
 };
 
+/* The first of them on which the two differ, or NULL. */
+static const char *changed_fixed_option(const cn_options *a, const cn_options *b) {
+    for (size_t i = 0; i < CN_COUNT(fixed_options); i++)
+        if (strcmp(cn_options_text(a, fixed_options[i], ""), cn_options_text(b, fixed_options[i], "")) != 0)
+            return fixed_options[i];
+    return NULL;
+}
+
+static bool same_names(cn_names a, cn_names b) {
+    for (size_t i = 0; i < a.count && a.count == b.count; i++)
+        if (strcmp(a.items[i], b.items[i]) != 0) return false;
+    return a.count == b.count;
+}
+
+/* For types that are otherwise equal. */
+static bool same_ids_and_nulls(const cn_type *a, const cn_type *b) {
+    for (size_t i = 0; i < a->field_count; i++)
+        if (a->fields[i].id != b->fields[i].id || !same_ids_and_nulls(a->fields[i].type, b->fields[i].type))
+            return false;
+    return a->nullable == b->nullable;
+}
+
+bool cn_schema_same_layout(const cn_schema *a, const cn_schema *b) {
+    return cn_type_equal(a->type, b->type) && same_ids_and_nulls(a->type, b->type) &&
+           same_names(a->primary_keys, b->primary_keys) && same_names(a->partition_keys, b->partition_keys) &&
+           !changed_fixed_option(&a->options, &b->options);
+}
+
 static cenote_status merge_options(cn_table_config *config, const cenote_option *overrides, cn_arena *arena,
                                    cenote_error *err) {
     CN_TRY(cn_options_set_all(&config->options, arena, config->schema->options.items, err));
     CN_TRY(cn_options_set_all(&config->options, arena, overrides, err));
-    for (size_t i = 0; i < CN_COUNT(fixed_options); i++) {
-        const char *stored = cn_options_text(&config->schema->options, fixed_options[i], "");
-        if (strcmp(stored, cn_options_text(&config->options, fixed_options[i], "")) != 0)
-            return cn_fail(err, CENOTE_INVALID,
-                           "the option '%s' is part of the table's definition, and cannot be overridden",
-                           fixed_options[i]);
-    }
-    return CENOTE_OK;
+    const char *changed = changed_fixed_option(&config->schema->options, &config->options);
+    if (!changed) return CENOTE_OK;
+    return cn_fail(err, CENOTE_INVALID, "the option '%s' is part of the table's definition, and cannot be overridden",
+                   changed);
 }
 
 /* The named columns, less those in `without`. `role` is for messages. */

@@ -85,6 +85,10 @@ typedef struct {
 CN_CHECKED cenote_status cn_table_config_parse(const cn_schema *schema, const cenote_option *overrides, cn_arena *arena,
                                                cn_table_config *out, cenote_error *err);
 
+/* Whether files written under one are right under the other: the same columns and keys, and the same values of the
+ * options that cannot be overridden. */
+bool cn_schema_same_layout(const cn_schema *a, const cn_schema *b);
+
 static inline bool cn_table_has_key(const cn_table_config *config) { return config->primary_key.count > 0; }
 
 #endif

@@ -64,15 +64,12 @@ static cenote_status update_indexes(const cn_commit_job *job, cn_draft *draft, c
     return cn_index_manifest_encode(&job->writer, next, &draft->arena, &draft->files, name, err);
 }
 
-/* Snapshot 1 has no parent to confirm, so its schema shows whether the table was dropped during the write. */
+/* New files name their schema by its id, which another table at the same path would give to other columns. */
 static cenote_status confirm_table(const cn_site *site, const cn_schema *ours, cn_arena *arena, cenote_error *err) {
     cn_schema stored;
     cenote_status status = cn_schema_load(site, ours->id, arena, &stored, err);
     if (status != CENOTE_NOT_FOUND) CN_TRY(status);
-    if (status == CENOTE_OK && cn_type_equal(stored.type, ours->type) &&
-        stored.primary_keys.count == ours->primary_keys.count &&
-        stored.partition_keys.count == ours->partition_keys.count)
-        return CENOTE_OK;
+    if (status == CENOTE_OK && cn_schema_same_layout(&stored, ours)) return CENOTE_OK;
     return cn_fail(err, CENOTE_CONFLICT, "the table at %s was dropped, renamed or replaced during the write",
                    site->root);
 }
@@ -83,7 +80,7 @@ static cenote_status find_schema(const cn_commit_job *job, cn_draft *draft, ceno
     const cn_schema *ours = job->writer.config->schema;
     bool changed;
     draft->snapshot.schema_id = ours->id;
-    if (!draft->publication.parent) CN_TRY(confirm_table(site, ours, &draft->arena, err));
+    CN_TRY(confirm_table(site, ours, &draft->arena, err));
     CN_TRY(cn_site_id_exists(site, "schema", ours->id + 1, &changed, err));
     if (!changed) return CENOTE_OK;
     cn_schema latest;
