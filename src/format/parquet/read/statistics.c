@@ -62,8 +62,8 @@ cn_stats cn_pq_stats_decode(const cn_pq_file *file, size_t index, cn_pq_stored_s
     return stats;
 }
 
-cn_stats cn_pq_chunk_stats(const cn_pq_file *file, const cn_pq_group_info *group, size_t leaf) {
-    cn_thrift in = cn_thrift_over(group->chunks[leaf].statistics);
+cn_stats cn_pq_chunk_stats(const cn_pq_file *file, const cn_pq_group_info *group, size_t index) {
+    cn_thrift in = cn_thrift_over(group->chunks[index].statistics);
     cn_pq_stored_stats current = {.null_count = -1}, legacy = {.is_legacy = true};
     bool is_exact = true;
     for (cn_thrift_field field = {0}; cn_thrift_next(&in, &field);) {
@@ -80,7 +80,7 @@ cn_stats cn_pq_chunk_stats(const cn_pq_file *file, const cn_pq_group_info *group
     }
     legacy.null_count = current.null_count;
     /* Cutting bytes off a decimal makes it another number altogether. */
-    if (!is_exact && file->schema.leaves[leaf].conversion == CN_PQ_BIG_ENDIAN)
+    if (!is_exact && file->schema.leaves[index].conversion == CN_PQ_BIG_ENDIAN)
         current.min = current.max = (cn_bytes){0};
-    return cn_pq_stats_decode(file, leaf, current.min.data ? current : legacy, group->row_count);
+    return cn_pq_stats_decode(file, index, current.min.data ? current : legacy, group->row_count);
 }

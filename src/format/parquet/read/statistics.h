@@ -11,8 +11,8 @@ typedef struct {
     bool is_legacy;     /* the bounds come from the deprecated fields, which were ordered as signed numbers or bytes */
 } cn_pq_stored_stats;
 
-/* Both borrow the stored bytes. */
-cn_stats cn_pq_stats_decode(const cn_pq_file *file, size_t leaf, cn_pq_stored_stats stored, int64_t row_count);
-cn_stats cn_pq_chunk_stats(const cn_pq_file *file, const cn_pq_group_info *group, size_t leaf);
+/* `index` is that of the leaf. The results borrow the stored bytes. */
+cn_stats cn_pq_stats_decode(const cn_pq_file *file, size_t index, cn_pq_stored_stats stored, int64_t row_count);
+cn_stats cn_pq_chunk_stats(const cn_pq_file *file, const cn_pq_group_info *group, size_t index);
 
 #endif
