@@ -32,6 +32,7 @@ public final class Driver {
                     Map.entry("write", Writes::write),
                     Map.entry("compact", Writes::compact),
                     Map.entry("read", Reads::read),
+                    Map.entry("bench", Benchmark::run),
                     Map.entry("lookup", Reads::lookup),
                     Map.entry("files", Reads::files));
 

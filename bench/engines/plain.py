@@ -1,0 +1,65 @@
+"""The plain tools: they read and write Parquet files, and know nothing of tables."""
+
+from typing import Any
+
+import duckdb
+import polars
+import pyarrow
+import pyarrow.compute
+import pyarrow.dataset
+import pyarrow.parquet
+
+from bench.engines import Engine, Job
+
+
+class PyArrow(Engine):
+    version = pyarrow.__version__
+
+    def __init__(self, threads: int) -> None:
+        super().__init__(threads)
+        pyarrow.set_cpu_count(threads)
+
+    def read(self, job: Job) -> Any:
+        wanted = None if job.below is None else pyarrow.compute.field(job.columns[0]) < job.below
+        return pyarrow.dataset.dataset(list(job.files)).to_table(columns=list(job.columns), filter=wanted)
+
+    def write(self, job: Job, rows: Any) -> None:
+        pyarrow.parquet.write_table(rows, job.output, compression="zstd", compression_level=1)
+
+
+class Polars(Engine):
+    """Its threads are set by POLARS_MAX_THREADS. It keeps its own string layout, which is also Arrow's."""
+
+    version = polars.__version__
+
+    def load(self, path: str) -> Any:
+        return polars.read_parquet(path)
+
+    def read(self, job: Job) -> Any:
+        frame = polars.scan_parquet(list(job.files), hive_partitioning=False).select(job.columns)
+        return (frame if job.below is None else frame.filter(polars.col(job.columns[0]) < job.below)).collect()
+
+    def to_table(self, result: Any) -> Any:
+        return result.to_arrow()
+
+    def write(self, job: Job, rows: Any) -> None:
+        rows.write_parquet(job.output, compression="zstd", compression_level=1)
+
+
+class DuckDB(Engine):
+    version = duckdb.__version__
+
+    def __init__(self, threads: int) -> None:
+        super().__init__(threads)
+        self.database = duckdb.connect(config={"threads": threads, "preserve_insertion_order": False})
+
+    def load(self, path: str) -> Any:
+        self.database.execute(f"create or replace table input as from '{path}'")
+        return "input"
+
+    def read(self, job: Job) -> Any:
+        query = f"select {', '.join(job.columns)} from read_parquet({list(job.files)}) where {job.where}"
+        return self.database.sql(query).to_arrow_table()
+
+    def write(self, job: Job, rows: Any) -> None:
+        self.database.execute(f"copy {rows} to '{job.output}' (format parquet, compression zstd, compression_level 1)")
