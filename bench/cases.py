@@ -37,7 +37,9 @@ class Bench:
         job = Job("", str(self.warehouse), f"default.{name}")
         shutil.rmtree(job.location, ignore_errors=True)
         options = self.key_options if keyed else {"write-only": "true"}
-        self.catalog.create_table(job.table, self.schema, primary_key=self.dataset.key if keyed else (), options=options)
+        self.catalog.create_table(
+            job.table, self.schema, primary_key=self.dataset.key if keyed else (), options=options
+        )
         return job
 
     def save(self, name: str, query: str) -> Path:
@@ -51,7 +53,9 @@ class Bench:
 
     def update(self, run: int) -> Path:
         change = f"{self.dataset.change.format(run=run)} as {self.dataset.changed}"
-        return self.save(f"update-{run}", f"select * replace ({change}) from '{self.source}' where {self.updated_by(run)}")
+        return self.save(
+            f"update-{run}", f"select * replace ({change}) from '{self.source}' where {self.updated_by(run)}"
+        )
 
     def load(self, name: str, keyed: bool, sources: list[Path]) -> Job:
         job = self.fresh_table(name, keyed)
@@ -108,7 +112,9 @@ def merged_read(bench: Bench, contender: str) -> Trial:
     newest_first = range(UPDATE_RUNS, 0, -1)
     versions = " ".join(f"when {bench.updated_by(n)} then {bench.dataset.change.format(run=n)}" for n in newest_first)
     changed = bench.dataset.changed
-    return Trial(bench.overlapping, f"select * replace (case {versions} else {changed} end as {changed}) from '{bench.source}'")
+    return Trial(
+        bench.overlapping, f"select * replace (case {versions} else {changed} end as {changed}) from '{bench.source}'"
+    )
 
 
 def write_trial(bench: Bench, source: Path, keyed: bool) -> Trial:
@@ -138,7 +144,9 @@ class Case:
 CASES = [
     Case("scan", "Full scan of an append table", scan, PLAIN_TOOLS + PAIMON_PEERS),
     Case("filter", "Scan of 3 columns with a 1% filter", filtered_scan, PLAIN_TOOLS + PAIMON_PEERS),
-    Case("merge", "Merged read of 5 overlapping runs (plain tools do not merge)", merged_read, PLAIN_TOOLS + PAIMON_PEERS),
+    Case(
+        "merge", "Merged read of 5 overlapping runs (plain tools do not merge)", merged_read, PLAIN_TOOLS + PAIMON_PEERS
+    ),
     Case("write", "Append write, zstd level 1", write, PLAIN_TOOLS + PAIMON_PEERS),
     Case("upsert", "Upsert of unsorted rows, commit included", upsert, PAIMON_PEERS),
 ]

@@ -24,7 +24,9 @@ def run(engine: Engine, job: Job, rows: Any) -> dict[str, Any]:
     seconds = time.perf_counter() - start
     if job.rows_to:
         table = engine.to_table(result)
-        pyarrow.parquet.write_table(table, job.rows_to, compression="none", use_dictionary=False, write_statistics=False)
+        pyarrow.parquet.write_table(
+            table, job.rows_to, compression="none", use_dictionary=False, write_statistics=False
+        )
     return {"seconds": seconds, "version": engine.version}
 
 

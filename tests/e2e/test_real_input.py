@@ -35,7 +35,9 @@ def test_flights_as_csv(sql, cenote, tmp_path):
     assert_same_aggregates(sql, cenote, "plain", source, "carrier", measures)
 
     cenote("write", "keyed", flights, "--create", "--primary-key", key, "--partition-by", "month")
-    sql(f"select * replace (arr_delay - 15 as arr_delay) {source} where day % 7 = 0").write_csv(str(tmp_path / "fix.csv"))
+    sql(f"select * replace (arr_delay - 15 as arr_delay) {source} where day % 7 = 0").write_csv(
+        str(tmp_path / "fix.csv")
+    )
     cenote("write", "keyed", "fix.csv")
     fixed = f"select * replace (if(day % 7 = 0, arr_delay - 15, arr_delay) as arr_delay) {source}"
     assert_same_aggregates(sql, cenote, "keyed", fixed, "carrier", measures)

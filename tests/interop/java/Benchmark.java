@@ -1,4 +1,5 @@
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -74,7 +75,9 @@ final class Benchmark {
             try (PositionOutputStream out = FILES.newOutputStream(new Path(copy), true);
                     FormatWriter writer = PARQUET.createWriterFactory(builder.readType()).create(out, "uncompressed");
                     RecordReader<InternalRow> reader = builder.newRead().executeFilter().createReader(splits)) {
-                reader.forIOEachRemaining(writer::addElement);
+                for (Iterator<InternalRow> rows = reader.toCloseableIterator(); rows.hasNext(); ) {
+                    writer.addElement(rows.next());
+                }
             }
             return;
         }
@@ -97,7 +100,7 @@ final class Benchmark {
         InternalRowSerializer serializer = new InternalRowSerializer(type);
         Path file = new Path(path);
         PARQUET.createReaderFactory(type, type, null)
-                .createReader(new FormatReaderContext(FILES, file, FILES.getFileSize(file)))
+                .createReader(new FormatReaderContext(FILES, file, FILES.getFileSize(file), null, null))
                 .forEachRemaining(row -> loadedRows.add(serializer.toBinaryRow(row).copy()));
         loadedPath = path;
     }
