@@ -26,6 +26,7 @@ typedef struct {
     X(describe) \
     X(log) \
     X(explain) \
+    X(doctor) \
     X(rename) \
     X(drop) \
     X(db_create) \

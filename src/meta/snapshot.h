@@ -5,6 +5,7 @@
 #include "meta/site.h"
 
 #define CN_SNAPSHOT_VERSION 3
+#define CN_WRITER_PREFIX "cenote-"
 /* An optional number that is not there, in any metadata struct. */
 #define CN_ABSENT INT64_MIN
 /* The identifier of every batch commit. */
@@ -38,6 +39,10 @@ typedef struct {
 CN_CHECKED cenote_status cn_snapshot_parse(cn_bytes json, cn_arena *arena, cn_snapshot *out, cenote_error *err);
 /* Sets snapshot->json from the other fields. */
 CN_CHECKED cenote_status cn_snapshot_format(cn_snapshot *snapshot, cn_arena *arena, cenote_error *err);
+/* Whether Cenote wrote it, rather than another implementation. */
+static inline bool cn_snapshot_is_ours(const cn_snapshot *snapshot) {
+    return snapshot->writer_version && cn_starts_with(snapshot->writer_version, CN_WRITER_PREFIX);
+}
 /* Whether both are the same commit. Ids are reused after a rollback, so they cannot tell. Either may be NULL. */
 bool cn_snapshot_same(const cn_snapshot *a, const cn_snapshot *b);
 

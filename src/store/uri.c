@@ -34,8 +34,8 @@ static cenote_status normalize_remote(const char *path, size_t scheme_size, cn_b
     const char *rest = host + strcspn(host, "/");
     const char *at = memrchr(host, '@', (size_t)(rest - host));
     const char *colon = memchr(host, ':', (size_t)(rest - host));
-    /* A secret that holds a "/" ends the authority early, which leaves a colon with no port after it. */
-    if (!at && colon && host[0] != '[' && colon + 1 + strspn(colon + 1, "0123456789") != rest)
+    /* A secret that holds a "/" ends the authority early, at something that can pass for a port. */
+    if (!at && colon && strchr(rest, '@'))
         return cn_fail(err, CENOTE_INVALID, "a %.*s URI is malformed; give credentials as options", (int)scheme_size,
                        path);
     if (at && is_oss) {

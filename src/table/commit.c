@@ -161,7 +161,7 @@ static void report(const committer *self, const cn_draft *draft) {
     result->outcome = self->job.spec->dry_run ? CN_COMMIT_DRY_RUN : CN_COMMITTED;
     result->snapshot_id = draft->snapshot.id;
     count_files(draft->publication.delta, result);
-    if (parent && !(parent->writer_version && cn_starts_with(parent->writer_version, CN_WRITER_PREFIX)))
+    if (parent && !cn_snapshot_is_ours(parent))
         result->foreign_writer |= parent->time_ms > cn_now_ms(self->job.writer.site->context) - RECENT_MS;
 }
 

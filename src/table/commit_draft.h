@@ -5,8 +5,6 @@
 #include "meta/manifest.h"
 #include "table/commit_change.h"
 
-#define CN_WRITER_PREFIX "cenote-"
-
 /* What all attempts at one snapshot share. */
 typedef struct {
     cn_manifest_writer writer;

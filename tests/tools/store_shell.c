@@ -1,8 +1,8 @@
 /* store_shell.c: drives one store for the end-to-end tests: store_shell [OPTION=VALUE]...
  * Each line of input is a JSON array, [operation, path, argument...]. Each line of output is an object: "status",
- * then "result", or "message" and "http_status". The log goes to standard error. Content is a text, or a number of
- * bytes of a fixed pattern. The option "keys-file" names a JSON object of credential options and "expires-ms",
- * which a provider reads on each fetch. */
+ * then "result", or "message" and "http_status". The log goes to standard error. Content is a text, a number of
+ * bytes of a fixed pattern, or null for what "hold" was given. The option "keys-file" names a JSON object of credential
+ * options and "expires-ms", which a provider reads on each fetch. */
 #include "support/store_checks.h"
 
 #include <jansson.h>
@@ -16,12 +16,15 @@ typedef struct {
     cn_arena arena;
 } request;
 
+static json_t *held_content;
+
 static const json_t *argument(const request *self, size_t index) { return json_array_get(self->arguments, index + 2); }
 
 static uint8_t pattern_at(uint64_t offset) { return (uint8_t)(offset % 251); }
 
 static cenote_status content_of(request *self, cn_bytes *out, cenote_error *err) {
     const json_t *given = argument(self, 0);
+    if (json_is_null(given)) given = held_content;
     if (json_is_string(given)) {
         *out = cn_bytes_of(json_string_value(given));
         return CENOTE_OK;
@@ -31,6 +34,12 @@ static cenote_status content_of(request *self, cn_bytes *out, cenote_error *err)
     CN_NEW(bytes, &self->arena, size, err);
     for (size_t i = 0; i < size; i++) bytes[i] = pattern_at(i);
     *out = (cn_bytes){bytes, size};
+    return CENOTE_OK;
+}
+
+static cenote_status run_hold(request *self, cenote_error *err) {
+    json_decref(held_content);
+    CN_SET(held_content, json_deep_copy(argument(self, 0)), err);
     return CENOTE_OK;
 }
 
@@ -135,17 +144,12 @@ static void answer(cenote_store *store, const json_t *line) {
         const char *name;
         cenote_status (*run)(request *self, cenote_error *err);
     } operations[] = {
-        {"put", run_put},
-        {"create", run_create},
-        {"stream", run_stream},
-        {"get", run_get},
-        {"stat", run_stat},
-        {"list", run_list},
-        {"ranges", run_ranges},
-        {"copy", run_copy},
-        {"delete_tree", run_delete_tree},
-        {"prepare", run_prepare},
-        {"conformance", run_conformance},
+        {"hold", run_hold},       {"put", run_put},
+        {"create", run_create},   {"stream", run_stream},
+        {"get", run_get},         {"stat", run_stat},
+        {"list", run_list},       {"ranges", run_ranges},
+        {"copy", run_copy},       {"delete_tree", run_delete_tree},
+        {"prepare", run_prepare}, {"conformance", run_conformance},
     };
     size_t i = 0;
     while (strcmp(operations[i].name, json_string_value(json_array_get(line, 0))) != 0)
