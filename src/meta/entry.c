@@ -6,7 +6,7 @@
 void cn_data_file_drop_stats(cn_data_file *file) {
     static int64_t no_counts[1];
     static const char *no_columns[1];
-    file->key_stats = file->value_stats = (cn_row_stats){cn_row_empty(), cn_row_empty(), {no_counts, 0}};
+    file->value_stats = (cn_row_stats){cn_row_empty(), cn_row_empty(), {no_counts, 0}};
     file->value_stats_columns = (cn_names){no_columns, 0};
 }
 
@@ -14,6 +14,7 @@ cn_data_file cn_data_file_blank(void) {
     cn_data_file file = {.min_key = cn_row_empty(), .max_key = cn_row_empty()};
     file.creation_ms = file.delete_row_count = file.source = file.first_row_id = CN_ABSENT;
     cn_data_file_drop_stats(&file);
+    file.key_stats = file.value_stats;
     return file;
 }
 

@@ -39,7 +39,7 @@ typedef struct {
 
 /* Empty keys and statistics, with everything optional absent. */
 cn_data_file cn_data_file_blank(void);
-/* Empties both statistics. */
+/* Empties the value statistics. Key statistics stay, because Java tests them even in a DELETE entry. */
 void cn_data_file_drop_stats(cn_data_file *file);
 /* Fails with CENOTE_CORRUPT if a number is impossible. */
 CN_CHECKED cenote_status cn_data_file_check(const cn_data_file *file, cenote_error *err);

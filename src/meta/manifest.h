@@ -30,7 +30,7 @@ typedef struct {
     /* Sees each ADD, borrowed for the call, before it is known whether a DELETE cancels it. */
     cenote_status (*keep_entry)(void *state, const cn_manifest_entry *entry, bool *keep, cenote_error *err);
     void *state;
-    bool drop_stats; /* empties the statistics of the entries kept, which saves most of their memory */
+    bool drop_stats; /* empties the value statistics of the entries kept, which saves memory */
 } cn_entry_filter;
 
 /* Reads manifests in parallel. out[i] gets the DELETEs and the kept ADDs of manifest i, in order. */

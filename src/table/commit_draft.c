@@ -39,7 +39,9 @@ static bool needs_live_files(const cn_commit_job *job, const cn_snapshot *parent
 static cenote_status check_files(const cn_commit_job *job, cn_manifests manifests, cn_draft *draft, cenote_error *err) {
     const cn_change *change = job->change;
     cn_manifest_entries live = {0};
-    cn_entry_filter filter = {keep_manifest, keep_entry, (void *)change, .drop_stats = true};
+    /* A DELETE repeats its ADD's statistics, so that a reader which prunes by them drops both or neither. */
+    cn_entry_filter filter = {keep_manifest, keep_entry, (void *)change,
+                              .drop_stats = change->kind != CN_COMMIT_OVERWRITE};
     if (needs_live_files(job, draft->publication.parent))
         CN_TRY(cn_live_entries(job->writer.site, manifests, &filter, &draft->arena, &live, err));
     CN_TRY(cn_commit_check_files(change, live, job->result, err));

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #define TARGET_BLOCK_BYTES ((size_t)128 << 10)
-#define MAX_BLOCK_BYTES ((size_t)1 << 30)
+#define MAX_BLOCK_BYTES ((size_t)256 << 20)
 #define CHECKSUM_BYTES 4 /* only Snappy blocks have one */
 
 /* The first name of a codec is Avro's. */

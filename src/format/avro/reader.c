@@ -72,10 +72,11 @@ static cenote_status decode_rows(chunk *self, size_t *row_count, cenote_error *e
             self->left_in_block = block.record_count;
             continue;
         }
-        size_t before = self->input.cursor.pos;
+        cn_avro_input before = self->input;
         CN_TRY(decode_row(self, err));
         /* Nulls take room in columns but hardly any in the file. */
-        decoded_bytes += self->input.cursor.pos - before + header->schema->weight;
+        decoded_bytes += self->input.cursor.pos - before.cursor.pos + header->schema->weight + before.value_budget -
+                         self->input.value_budget;
         self->left_in_block--;
         self->position++;
         ++*row_count;

@@ -1,21 +1,25 @@
 /* wire.c: the parts of Avro's binary encoding that are too long to inline. */
 #include "format/avro/wire.h"
 
-cenote_status cn_avro_check_count(cn_avro_input *in, const cn_avro_node *item, uint64_t count, cenote_error *err) {
-    uint64_t limit = item->may_be_empty ? in->empty_budget / item->weight : cn_cursor_left(&in->cursor);
-    if (count > limit)
-        return cn_fail(err, CENOTE_CORRUPT, "%" PRIu64 " Avro values in %zu bytes", count, cn_cursor_left(&in->cursor));
-    if (item->may_be_empty) in->empty_budget -= count * item->weight;
-    return CENOTE_OK;
+cenote_status cn_avro_check_count(const cn_avro_input *in, const cn_avro_node *record, uint64_t count,
+                                  cenote_error *err) {
+    if (count <= (record->may_be_empty ? in->value_budget / record->weight : cn_cursor_left(&in->cursor)))
+        return CENOTE_OK;
+    return cn_fail(err, CENOTE_CORRUPT, "%" PRIu64 " Avro values in %zu bytes", count, cn_cursor_left(&in->cursor));
 }
 
 cenote_status cn_avro_read_run(cn_avro_input *in, const cn_avro_node *list, size_t *out, cenote_error *err) {
     int64_t count, size_bytes;
     CN_TRY(cn_avro_read_long(in, &count, err));
-    if (count < 0) CN_TRY(cn_avro_read_long(in, &size_bytes, err));
     *out = (size_t)(count < 0 ? 0 - (uint64_t)count : (uint64_t)count);
+    if (count == 0) return CENOTE_OK;
+    if (count < 0) CN_TRY(cn_avro_read_long(in, &size_bytes, err));
     /* A map's entry has a key, so like the map itself it is never empty. */
-    return count ? cn_avro_check_count(in, list->kind == CN_AVRO_MAP ? list : list->children[0], *out, err) : CENOTE_OK;
+    CN_TRY(cn_avro_check_count(in, list->kind == CN_AVRO_MAP ? list : list->children[0], *out, err));
+    if (*out * list->weight > in->value_budget)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "an Avro block decodes to too many values for its size");
+    in->value_budget -= *out * list->weight;
+    return CENOTE_OK;
 }
 
 static cenote_status skip_list(cn_avro_input *in, const cn_avro_node *node, cenote_error *err) {

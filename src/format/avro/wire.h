@@ -8,11 +8,13 @@
 /* The decoded bytes of one block. */
 typedef struct {
     cn_cursor cursor;
-    uint64_t empty_budget; /* values that take no bytes cannot be bounded by the bytes left, so they draw on this */
+    /* A null takes few bytes or none, but becomes a value in each column below it. So the bytes left cannot bound
+     * what an array decodes to, and its items draw on this too. */
+    uint64_t value_budget;
 } cn_avro_input;
 
 static inline cn_avro_input cn_avro_input_over(cn_bytes bytes) {
-    return (cn_avro_input){cn_cursor_over(bytes), (uint64_t)1 << 22};
+    return (cn_avro_input){cn_cursor_over(bytes), ((uint64_t)1 << 24) + 16 * (uint64_t)bytes.size};
 }
 
 CN_CHECKED static inline cenote_status cn_avro_read_long(cn_avro_input *in, int64_t *out, cenote_error *err) {
@@ -52,8 +54,8 @@ CN_CHECKED static inline cenote_status cn_avro_read_choice(cn_avro_input *in, co
     return CENOTE_OK;
 }
 
-/* Fails unless the input could hold that many values of `item`. */
-CN_CHECKED cenote_status cn_avro_check_count(cn_avro_input *in, const cn_avro_node *item, uint64_t count,
+/* Fails unless the input could hold that many records. */
+CN_CHECKED cenote_status cn_avro_check_count(const cn_avro_input *in, const cn_avro_node *record, uint64_t count,
                                              cenote_error *err);
 /* The checked number of items in the next run of an array or a map; 0 at its end. */
 CN_CHECKED cenote_status cn_avro_read_run(cn_avro_input *in, const cn_avro_node *list, size_t *out, cenote_error *err);

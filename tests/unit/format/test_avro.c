@@ -132,15 +132,20 @@ static void schemas_and_counts_are_bounded(void **state) {
                           "Avro values in");
     sample_assert_refused(read_one("\"string\"", "\2\xff"), "row 1, column value: an Avro string is not valid UTF-8");
     sample_assert_refused(read_one("\"int\"", "\2\2"), "after its last record");
-    const char *doubling = "{\"type\":\"fixed\",\"name\":\"r0\",\"size\":0}", *deep = "\"int\"";
+    const char *doubling = "{\"type\":\"fixed\",\"name\":\"r0\",\"size\":0}", *deep = "\"int\"", *wide_nulls = NULL;
+    char nulls[1003] = "\xd0\x0f"; /* a run of a thousand */
+    memset(nulls + 2, 2, 1000);
     for (int i = 1; i <= 40; i++) {
         doubling = cn_arena_printf(&sample.arena,
                                    "{\"type\":\"record\",\"name\":\"r%d\",\"fields\":[{\"name\":\"a\",\"type\":%s},{"
                                    "\"name\":\"b\",\"type\":\"r%d\"}]}",
                                    i, doubling, i - 1);
+        if (i == 14)
+            wide_nulls = cn_arena_printf(&sample.arena, "{\"type\":\"array\",\"items\":[%s,\"null\"]}", doubling);
         deep = cn_arena_printf(&sample.arena, "{\"type\":\"map\",\"values\":%s}", deep);
     }
     sample_assert_refused(read_one(doubling, ""), "too large");
+    sample_assert_refused(read_one(wide_nulls, nulls), "too many values");
     sample_assert_refused(read_one(deep, ""), "nests too deeply");
 }
 

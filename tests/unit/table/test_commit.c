@@ -1,5 +1,6 @@
 /* Commits: what they publish, what they refuse, and commit messages as bytes. */
 #include "meta/hash_index.h"
+#include "meta/stats.h"
 #include "support/sample_table.h"
 
 #define PLAIN ((cn_commit_spec){0})
@@ -102,6 +103,27 @@ static void overwrites_replace_their_scope(void **state) {
     sample_append("", 0, "a");
     SAMPLE_OK(sample_commit(dynamic, NULL));
     assert_string_equal(sample_live_files(), "");
+}
+
+static cenote_status expect_statistics(void *deletes, cn_manifest_entry *entry, cenote_error *err) {
+    (void)err;
+    *(int *)deletes += entry->kind == CN_ENTRY_DELETE;
+    assert_true(entry->file.key_stats.null_counts.count == 1 && entry->file.value_stats.null_counts.count == 1);
+    return CENOTE_OK;
+}
+
+static void a_delete_repeats_the_statistics_of_its_add(void **state) {
+    (void)state;
+    sample_table_create("k INT", "primary-key=k;bucket=1");
+    cn_message message = sample_message("", 0, "a");
+    SAMPLE_OK(
+        cn_data_file_set_stats(message.new_files.items, &table.config, &(cn_stats){0}, &sample.arena, &sample.error));
+    SAMPLE_OK(sample_commit(PLAIN, &message));
+    SAMPLE_OK(sample_commit((cn_commit_spec){.overwrite = CN_OVERWRITE_ALL}, NULL));
+    int deletes = 0;
+    SAMPLE_OK(
+        cn_manifest_visit(&table.direct, &sample_manifests().items[1], expect_statistics, &deletes, &sample.error));
+    assert_int_equal(deletes, 1);
 }
 
 static void another_encoding_is_the_same_partition(void **state) {
@@ -284,6 +306,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TABLE_TEST(snapshots_carry_their_parent_forward),
         TABLE_TEST(overwrites_replace_their_scope),
+        TABLE_TEST(a_delete_repeats_the_statistics_of_its_add),
         TABLE_TEST(another_encoding_is_the_same_partition),
         TABLE_TEST(identifiers_and_if_snapshot),
         TABLE_TEST(replayed_and_impossible_messages_are_refused),
