@@ -37,6 +37,7 @@ class Cenote:
     """
 
     name = "cenote"
+    program = PROGRAM
 
     def __init__(self, folder, warehouse=None, options=None, environment=None):
         self.folder = folder
@@ -46,7 +47,7 @@ class Cenote:
         self.environment |= {"HOME": str(folder), "XDG_CONFIG_HOME": str(folder / ".config"), **(environment or {})}
 
     def command_line(self, *arguments):
-        return [str(part) for part in (PROGRAM, "-w", self.warehouse, *flags("-o", self.options), *arguments)]
+        return [str(part) for part in (self.program, "-w", self.warehouse, *flags("-o", self.options), *arguments)]
 
     def __call__(self, *arguments, input=b"", status=0, environment=None, timeout=120):
         """Runs to the end, and fails the test unless the exit status is `status`. None accepts any but a crash."""
