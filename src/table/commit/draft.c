@@ -1,8 +1,8 @@
-/* commit_draft.c: reads what a change needs of its parent, checks it, and encodes the next snapshot. */
-#include "table/commit_draft.h"
+/* draft.c: reads what a change needs of its parent, checks it, and encodes the next snapshot. */
+#include "table/commit/draft.h"
 
 #include "meta/refusals.h"
-#include "table/commit_check.h"
+#include "table/commit/check.h"
 
 /* A retry merges manifests too once there are this many times `manifest.merge-min-count`. */
 #define OVERDUE_MERGE_FACTOR 3

@@ -1,9 +1,9 @@
-/* commit_draft.h: one attempt at a snapshot: checked against its parent, with its metadata files encoded. */
+/* draft.h: one attempt at a snapshot: checked against its parent, with its metadata files encoded. */
 #ifndef CN_TABLE_COMMIT_DRAFT_H
 #define CN_TABLE_COMMIT_DRAFT_H
 
 #include "meta/manifest.h"
-#include "table/commit_change.h"
+#include "table/commit/change.h"
 
 /* What all attempts at one snapshot share. */
 typedef struct {

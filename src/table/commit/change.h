@@ -1,4 +1,4 @@
-/* commit_change.h: what one snapshot is to change, worked out from commit messages before any snapshot is read. */
+/* change.h: what one snapshot is to change, worked out from commit messages before any snapshot is read. */
 #ifndef CN_TABLE_COMMIT_CHANGE_H
 #define CN_TABLE_COMMIT_CHANGE_H
 

@@ -7,7 +7,7 @@
 
 #include "base/monitor.h"
 #include "base/pool.h"
-#include "table/commit_draft.h"
+#include "table/commit/draft.h"
 
 #define SETTLE_ROUNDS 4
 #define MAX_WAIT_FACTOR 8

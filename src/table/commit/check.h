@@ -1,8 +1,8 @@
-/* commit_check.h: holds a change against the state that it would follow. A clash is CENOTE_CONFLICT. */
+/* check.h: holds a change against the state that it would follow. A clash is CENOTE_CONFLICT. */
 #ifndef CN_TABLE_COMMIT_CHECK_H
 #define CN_TABLE_COMMIT_CHECK_H
 
-#include "table/commit_change.h"
+#include "table/commit/change.h"
 
 /* `live` is the parent's live files in the change's scope. Sets result->raced_on_keys, and result->files_in_use if
  * a file of the change is live already. */

@@ -1,8 +1,8 @@
-/* commit_index.c: the conflict checks on index files, and the index entries that follow a change.
+/* indexes.c: the conflict checks on index files, and the index entries that follow a change.
  * I1. A key lives in one dynamic bucket. So new keys are assigned only if no bucket of their partition has changed its
  *     hash index since the writer read it, and known keys are written only while the index still sends them there. */
 #include "meta/hash_index.h"
-#include "table/commit_check.h"
+#include "table/commit/check.h"
 
 /* The hash index entries of the change's partitions, by partition and bucket. */
 typedef struct {

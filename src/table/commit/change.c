@@ -1,5 +1,5 @@
-/* commit_change.c: turns commit messages into manifest entries, and says which partitions a commit is about. */
-#include "table/commit_change.h"
+/* change.c: turns commit messages into manifest entries, and says which partitions a commit is about. */
+#include "table/commit/change.h"
 
 #include "meta/paths.h"
 #include "meta/row_layout.h"

@@ -1,5 +1,5 @@
-/* commit_check.c: the conflict checks on data files. */
-#include "table/commit_check.h"
+/* check.c: the conflict checks on data files. */
+#include "table/commit/check.h"
 
 typedef struct {
     const cn_change *change;
