@@ -7,6 +7,7 @@
 #include "cenote/catalog.h"
 #include "cenote/doctor.h"
 #include "cenote/file.h"
+#include "cenote/history.h"
 #include "cenote/predicate.h"
 #include "cenote/scan.h"
 #include "cenote/store.h"

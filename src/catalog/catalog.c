@@ -3,8 +3,6 @@
 
 #include "catalog/filesystem.h"
 
-#include <ctype.h>
-#include <stdio.h>
 #include <strings.h>
 
 /* Paimon keeps this database for system tables that span the catalog. */
@@ -61,10 +59,7 @@ void cn_catalog_release(cenote_catalog *catalog) {
 
 cenote_status cn_catalog_fail(cenote_error *err, cenote_status status, const char *type, const char *name) {
     cn_error_set(err, status, "%s %s %s", type, name, status == CENOTE_EXISTS ? "already exists" : "does not exist");
-    if (!err) return status;
-    snprintf(err->resource_type, sizeof err->resource_type, "%s", type);
-    for (char *letter = err->resource_type; *letter; letter++) *letter = (char)toupper((unsigned char)*letter);
-    snprintf(err->resource_name, sizeof err->resource_name, "%s", name);
+    cn_error_set_resource(err, type, name);
     return status;
 }
 

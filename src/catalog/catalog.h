@@ -3,10 +3,7 @@
 #ifndef CN_CATALOG_CATALOG_H
 #define CN_CATALOG_CATALOG_H
 
-#include "catalog/identifier.h"
-#include "cenote/catalog.h"
-#include "meta/ledger.h"
-#include "meta/schema.h"
+#include "catalog/history_ops.h"
 
 /* Where a table is. `store` is retained. */
 typedef struct {
@@ -45,6 +42,7 @@ typedef struct {
                                   uint64_t flags, cenote_error *err);
     cenote_status (*drop_table)(cenote_catalog *self, const cn_identifier *identifier, uint64_t flags,
                                 cenote_error *err);
+    const cn_history_ops *history;
     /* Releases `state`. May be NULL. */
     void (*close)(cenote_catalog *self);
 } cn_catalog_ops;

@@ -1,8 +1,9 @@
 /* ledger.c: the ledger of snapshot files on a store.
  * I1. A snapshot id is claimed by one create-if-absent, under the catalog's lock if there is one.
  * I2. Just before that, the parent is confirmed. A free id alone proves nothing: it may have expired, or history may
- *     have been rolled back, while the commit was being prepared. */
-#include "meta/ledger.h"
+ *     have been rolled back, while the commit was being prepared.
+ * I3. Both happen under a hold, so no rollback or fast-forward comes between them. */
+#include "meta/hold.h"
 
 typedef struct {
     cn_ledger base;
@@ -35,33 +36,26 @@ static cenote_status confirm_parent(const cn_site *site, const cn_snapshot *pare
     return holds ? CENOTE_OK : cn_fail(err, CENOTE_CONFLICT, "the table's history changed during the commit");
 }
 
-static cenote_status publish_locked(store_ledger *self, const cn_publication *publication, bool *exclusive,
+static cenote_status ledger_publish(cn_ledger *base, const cn_publication *publication, bool *exclusive,
                                     cenote_error *err) {
-    const cn_site *site = self->site;
+    const cn_site *site = ((store_ledger *)base)->site;
     const cn_snapshot *snapshot = publication->snapshot;
-    cn_commit_lock *lock = self->base.lock;
+    CN_AUTO(cn_hold) hold = {0};
+    CN_TRY(cn_hold_take(site, base->lock, CN_LOCK_SHARED, &hold, err));
     CN_AUTO(cn_arena) scratch = {0};
     const char *path;
     CN_SET(path, cn_site_id_path(site, "snapshot", snapshot->id, &scratch), err);
     CN_TRY(confirm_parent(site, publication->parent, &scratch, err));
-    if (lock) CN_TRY(lock->confirm(lock, err));
+    CN_TRY(cn_hold_confirm(&hold, err));
 
     bool enforced = true;
     cenote_status status = cn_store_create(site->store, path, snapshot->json, &enforced, err);
-    if (!enforced && !lock) *exclusive = false;
+    if (!enforced && !base->lock) *exclusive = false;
     if (status == CENOTE_EXISTS)
         return cn_fail(err, CENOTE_CONFLICT, "another writer committed snapshot %" PRId64 " first", snapshot->id);
     cenote_error hint_error;
     if (status == CENOTE_OK && cn_hint_write(site, CN_HINT_LATEST, snapshot->id, &hint_error) != CENOTE_OK)
         cn_log(site->context, CENOTE_LOG_INFO, "the LATEST hint is behind: %s", hint_error.message);
-    return status;
-}
-
-static cenote_status ledger_publish(cn_ledger *base, const cn_publication *publication, bool *exclusive,
-                                    cenote_error *err) {
-    if (base->lock) CN_TRY(base->lock->acquire(base->lock, err));
-    cenote_status status = publish_locked((store_ledger *)base, publication, exclusive, err);
-    if (base->lock) base->lock->release(base->lock);
     return status;
 }
 

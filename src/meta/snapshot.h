@@ -6,8 +6,6 @@
 
 #define CN_SNAPSHOT_VERSION 3
 #define CN_WRITER_PREFIX "cenote-"
-/* An optional number that is not there, in any metadata struct. */
-#define CN_ABSENT INT64_MIN
 /* The identifier of every batch commit. */
 #define CN_BATCH_IDENTIFIER INT64_MAX
 
@@ -34,6 +32,10 @@ typedef struct {
     cn_options properties;
     cn_bytes json; /* the file's own bytes */
 } cn_snapshot;
+typedef struct {
+    cn_snapshot *items;
+    size_t count;
+} cn_snapshots;
 
 /* Copies `json`. */
 CN_CHECKED cenote_status cn_snapshot_parse(cn_bytes json, cn_arena *arena, cn_snapshot *out, cenote_error *err);

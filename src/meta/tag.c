@@ -20,7 +20,7 @@ static cenote_status read_named(const cn_site *site, const char *kind, const cha
                                 const char **path, cn_buffer *out, cenote_error *err) {
     CN_TRY(named_path(site, kind, name, arena, path, err));
     cenote_status status = cn_store_read_all(site->store, *path, out, err);
-    return status == CENOTE_NOT_FOUND ? cn_fail(err, status, "there is no %s '%s'", kind, name) : status;
+    return status == CENOTE_NOT_FOUND ? cn_site_fail(err, status, kind, name) : status;
 }
 
 /* [year, month, day, hour, minute, second, nanosecond], perhaps without the last two. */
@@ -55,6 +55,20 @@ cenote_status cn_tag_load(const cn_site *site, const char *name, cn_arena *arena
     CN_TRY(cn_context(parse_tag(cn_buffer_bytes(&json), arena, &tag, err), err, "%s", path));
     CN_SET(tag.name, cn_arena_text(arena, name), err);
     *out = tag;
+    return CENOTE_OK;
+}
+
+cenote_status cn_tags_load(const cn_site *site, cn_arena *arena, cn_tags *out, cenote_error *err) {
+    cn_names names;
+    cn_tags tags = {0};
+    CN_TRY(cn_site_list_names(site, "tag", arena, &names, err));
+    CN_NEW(tags.items, arena, names.count, err);
+    for (size_t i = 0; i < names.count; i++) {
+        cenote_status status = cn_tag_load(site, names.items[i], arena, &tags.items[tags.count], err);
+        if (status != CENOTE_NOT_FOUND) CN_TRY(status); /* else it was dropped after the listing */
+        tags.count += status == CENOTE_OK;
+    }
+    *out = tags;
     return CENOTE_OK;
 }
 
@@ -107,10 +121,33 @@ cenote_status cn_consumer_load(const cn_site *site, const char *name, int64_t *n
     }
 }
 
+cenote_status cn_consumers_load(const cn_site *site, cn_arena *arena, cn_consumers *out, cenote_error *err) {
+    cn_names names;
+    cn_consumers consumers = {0};
+    CN_TRY(cn_site_list_names(site, "consumer", arena, &names, err));
+    CN_NEW(consumers.items, arena, names.count, err);
+    for (size_t i = 0; i < names.count; i++) {
+        cn_consumer *consumer = &consumers.items[consumers.count];
+        consumer->name = names.items[i];
+        cenote_status status = cn_consumer_load(site, consumer->name, &consumer->next_snapshot_id, err);
+        if (status != CENOTE_NOT_FOUND) CN_TRY(status);
+        consumers.count += status == CENOTE_OK;
+    }
+    *out = consumers;
+    return CENOTE_OK;
+}
+
+static cenote_status delete_consumer(const cn_site *site, const char *name, const char *path, cenote_error *err) {
+    bool exists;
+    CN_TRY(cn_store_exists(site->store, path, &exists, err));
+    return exists ? cn_store_delete(site->store, &path, 1, err) : cn_site_fail(err, CENOTE_NOT_FOUND, "consumer", name);
+}
+
 cenote_status cn_consumer_save(const cn_site *site, const char *name, int64_t next_snapshot_id, cenote_error *err) {
     CN_AUTO(cn_arena) scratch = {0};
     const char *path, *json;
     CN_TRY(named_path(site, "consumer", name, &scratch, &path, err));
+    if (next_snapshot_id == CN_ABSENT) return delete_consumer(site, name, path, err);
     CN_SET(json, cn_arena_printf(&scratch, "{\n  \"nextSnapshot\" : %" PRId64 "\n}", next_snapshot_id), err);
     return cn_store_put(site->store, path, cn_bytes_of(json), CN_PUT_REPLACE, err);
 }
