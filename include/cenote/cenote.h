@@ -12,6 +12,7 @@
 #include "cenote/scan.h"
 #include "cenote/store.h"
 #include "cenote/table.h"
+#include "cenote/upkeep.h"
 #include "cenote/write.h"
 
 #endif
