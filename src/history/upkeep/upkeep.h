@@ -10,9 +10,9 @@
 #include "table/commit.h"
 #include "table/table.h"
 
-/* Deletes the files of `released` that nothing on any branch still needs, and returns how many. They are the
- * contents of snapshot, tag or changelog files that the caller has read and then deleted or replaced. */
-size_t cn_upkeep_release(const cn_table *table, const cn_snapshot *const *released, size_t count);
+/* Deletes the files of `released` that nothing on any branch still needs. They are the contents of snapshot, tag or
+ * changelog files that the caller has read and then deleted or replaced. `site` is any branch that still exists. */
+void cn_upkeep_release(const cn_site *site, cn_snapshots released);
 
 /* Expires what the table's options say is due, if `commit` made a snapshot. */
 void cn_upkeep_after_commit(cn_table *table, const cn_commit_result *commit);
