@@ -24,6 +24,9 @@ struct cn_reader {
     /* Rows in file order, decoded on the pool. The stream must be closed before the reader. Errors name the file. */
     cenote_status (*read)(cn_reader *self, const cn_read_spec *spec, cn_stream **out, cenote_error *err);
     void (*close)(cn_reader *self);
+    /* May be NULL. Before any read, gives the ROW that a table says the file was written with, so that `type` takes
+     * from it, by name, what the format does not record: ORC has no timestamp precision and no TIME. */
+    cenote_status (*expect)(cn_reader *self, const cn_type *written, cenote_error *err);
 };
 
 /* Where a writer's bytes go: a store's sink, or the command's output. Writers never seek. */

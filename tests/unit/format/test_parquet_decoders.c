@@ -248,7 +248,7 @@ static void test_levels_become_bits_at_any_offset(void **state) {
     uint8_t bits[COUNT / 8 + CN_PADDING] = {0};
     CN_AUTO(cn_buffer) bytes = {0};
     invent_hybrid(&bytes, levels, 1, 2);
-    cn_pq_hybrid kept = cn_pq_hybrid_over(cn_pq_kernels_for(false), cn_buffer_bytes(&bytes), 1), counted = kept;
+    cn_pq_hybrid kept = cn_pq_hybrid_over(cn_decode_kernels_for(false), cn_buffer_bytes(&bytes), 1), counted = kept;
     for (size_t done = 0, count; done < COUNT; done += count) {
         size_t ones, counted_ones, expected = 0;
         count = 1 + sample_random() % CN_MIN(200, COUNT - done);

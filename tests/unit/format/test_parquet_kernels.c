@@ -1,6 +1,6 @@
 /* The Parquet reader's kernels, scalar and AVX2, against what each is defined to do. Inputs are exactly as large as
  * the kernels may assume, so that the address sanitizer sees any step beyond the padding. */
-#include "format/parquet/read/kernels.h"
+#include "format/kernels.h"
 #include "support/sample_columns.h"
 
 static const size_t lengths[] = {0, 1, 7, 8, 9, 15, 16, 17, 63, 64, 65, 250, 1024};
@@ -29,7 +29,7 @@ static uint8_t *random_validity(size_t length, unsigned percent, size_t *valid_c
     return validity;
 }
 
-static void check_unpack(const cn_pq_kernels *kernels, size_t count) {
+static void check_unpack(const cn_decode_kernels *kernels, size_t count) {
     for (unsigned width = 0; width <= 32; width++) {
         CN_AUTO_FREE uint8_t *packed = random_bytes(cn_bits_size(count * width));
         CN_AUTO_FREE uint32_t *values = random_codes(count, UINT32_MAX);
@@ -42,7 +42,7 @@ static void check_unpack(const cn_pq_kernels *kernels, size_t count) {
     }
 }
 
-static void check_largest(const cn_pq_kernels *kernels, size_t count) {
+static void check_largest(const cn_decode_kernels *kernels, size_t count) {
     CN_AUTO_FREE uint32_t *codes = random_codes(count, 1000);
     assert_in_range(kernels->largest(codes, count), 0, count ? 999 : 0);
     for (size_t i = 0; i < count; i++) {
@@ -52,7 +52,7 @@ static void check_largest(const cn_pq_kernels *kernels, size_t count) {
     }
 }
 
-static void check_look_up(const cn_pq_kernels *kernels, size_t count) {
+static void check_look_up(const cn_decode_kernels *kernels, size_t count) {
     static const size_t sizes[] = {1, 8, 9, 16, 17, 300};
     EACH(width, widths) EACH(size, sizes) {
         CN_AUTO_FREE uint8_t *dictionary = random_bytes(*size * *width);
@@ -64,7 +64,7 @@ static void check_look_up(const cn_pq_kernels *kernels, size_t count) {
     }
 }
 
-static void check_match(const cn_pq_kernels *kernels, size_t count) {
+static void check_match(const cn_decode_kernels *kernels, size_t count) {
     enum { SIZE = 37 };
     CN_AUTO_FREE uint8_t *table = random_bytes(SIZE);
     CN_AUTO_FREE uint32_t *codes = random_codes(count, SIZE);
@@ -76,7 +76,7 @@ static void check_match(const cn_pq_kernels *kernels, size_t count) {
 
 static const size_t percents[] = {0, 5, 50, 97, 100};
 
-static void check_spread(const cn_pq_kernels *kernels, size_t length) {
+static void check_spread(const cn_decode_kernels *kernels, size_t length) {
     static const uint8_t zeros[16];
     EACH(width, widths) EACH(percent, percents) {
         size_t valid_count, next = 0;
@@ -90,7 +90,7 @@ static void check_spread(const cn_pq_kernels *kernels, size_t length) {
     }
 }
 
-static void check_spread_offsets(const cn_pq_kernels *kernels, size_t length) {
+static void check_spread_offsets(const cn_decode_kernels *kernels, size_t length) {
     EACH(percent, percents) {
         size_t valid_count, next = 0;
         CN_AUTO_FREE uint8_t *validity = random_validity(length, (unsigned)*percent, &valid_count);
@@ -106,8 +106,8 @@ static void check_spread_offsets(const cn_pq_kernels *kernels, size_t length) {
     static void test_##name(void **state) { \
         (void)state; \
         EACH(length, lengths) { \
-            check_##name(cn_pq_kernels_for(false), *length); \
-            check_##name(cn_pq_kernels_for(sample.context->simd), *length); \
+            check_##name(cn_decode_kernels_for(false), *length); \
+            check_##name(cn_decode_kernels_for(sample.context->simd), *length); \
         } \
     }
 KERNEL_TEST(unpack)

@@ -52,11 +52,11 @@ static cenote_status decode_field(void *argument, size_t job, cenote_error *err)
     cn_pq_batcher *b = argument;
     size_t f = b->jobs[job];
     cn_coder *coder;
-    CN_SET(coder, cn_pq_coders_borrow(b->coders), err);
+    CN_SET(coder, cn_coders_borrow(b->coders), err);
     /* One row has to be read whatever it takes, up to what offsets can express. */
     b->states[f].budget.limit_bytes = b->rows.count > 1 ? CN_BATCH_BYTES : INT32_MAX;
     cenote_status status = decode_with(b, f, coder, err);
-    cn_pq_coders_return(b->coders, coder);
+    cn_coders_return(b->coders, coder);
     b->states[f].budget.exceeded &= b->rows.count > 1;
     return cn_context(status, err, "column %s", b->plan->fields[f].name);
 }
@@ -97,7 +97,7 @@ static cenote_status match_codes(cn_pq_batcher *b, const cn_pq_step *step, uint8
     const field_state *state = &b->states[step->fields[0]];
     const cn_column *codes = &b->columns[step->fields[0]];
     if (!state->code_matches) CN_TRY(match_dictionary(b, step, err));
-    const cn_pq_kernels *kernels = cn_pq_kernels_for(b->plan->file->context->simd);
+    const cn_decode_kernels *kernels = cn_decode_kernels_for(b->plan->file->context->simd);
     kernels->match(state->code_matches->data, codes->values, codes->length, matches);
     if (codes->null_count == 0) return CENOTE_OK;
     const uint8_t *validity = codes->validity;

@@ -3,14 +3,14 @@
 #ifndef CN_FORMAT_PARQUET_READ_BATCH_H
 #define CN_FORMAT_PARQUET_READ_BATCH_H
 
+#include "format/coders.h"
 #include "format/parquet/read/chunk.h"
-#include "format/parquet/read/coders.h"
 #include "format/parquet/read/plan.h"
 
 typedef struct {
     const cn_pq_plan *plan;
     const cn_pq_group_info *group;
-    cn_pq_coders *coders;
+    cn_coders *coders;
     cn_pq_chunk *chunks;
     /* After a call. */
     size_t largest_bytes; /* in one buffer of one column */

@@ -103,7 +103,7 @@ static bool is_data_page(const cn_pq_page_header *header) {
 static cenote_status start_data_page(cn_pq_chunk *chunk, cn_coder *coder, uint64_t offset,
                                      const cn_pq_page_header *header, uint64_t limit, cenote_error *err) {
     cenote_context *context = chunk->file->context;
-    const cn_pq_kernels *kernels = cn_pq_kernels_for(context->simd);
+    const cn_decode_kernels *kernels = cn_decode_kernels_for(context->simd);
     const cn_pq_leaf *leaf = chunk->leaf;
     cn_pq_page *page = &chunk->page;
     cn_pq_page_clear(page);

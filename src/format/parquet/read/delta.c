@@ -1,7 +1,7 @@
 /* delta.c: decodes DELTA_BINARY_PACKED: a first value, then blocks of miniblocks of packed differences. */
 #include "format/parquet/read/delta.h"
 
-cenote_status cn_pq_delta_open(const cn_pq_kernels *kernels, cn_bytes bytes, cn_pq_delta *out, cenote_error *err) {
+cenote_status cn_pq_delta_open(const cn_decode_kernels *kernels, cn_bytes bytes, cn_pq_delta *out, cenote_error *err) {
     cn_cursor cursor = cn_cursor_over(bytes);
     uint64_t block_length, miniblock_count, count;
     int64_t first;

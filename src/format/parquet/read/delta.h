@@ -2,10 +2,10 @@
 #ifndef CN_FORMAT_PARQUET_READ_DELTA_H
 #define CN_FORMAT_PARQUET_READ_DELTA_H
 
-#include "format/parquet/read/kernels.h"
+#include "format/kernels.h"
 
 typedef struct {
-    const cn_pq_kernels *kernels;
+    const cn_decode_kernels *kernels;
     cn_cursor blocks; /* after the current miniblock */
     size_t miniblock_count, miniblock_length;
     size_t left; /* values not yet read */
@@ -18,7 +18,7 @@ typedef struct {
     size_t taken, length;
 } cn_pq_delta;
 
-CN_CHECKED cenote_status cn_pq_delta_open(const cn_pq_kernels *kernels, cn_bytes bytes, cn_pq_delta *out,
+CN_CHECKED cenote_status cn_pq_delta_open(const cn_decode_kernels *kernels, cn_bytes bytes, cn_pq_delta *out,
                                           cenote_error *err);
 /* Writes integers of 4 or 8 bytes. Arithmetic wraps around, as the format asks. */
 CN_CHECKED cenote_status cn_pq_delta_read(cn_pq_delta *in, size_t count, size_t width, void *out, cenote_error *err);

@@ -2,8 +2,8 @@
 #include "format/parquet/read/dense.h"
 
 #include "base/utf8.h"
+#include "format/kernels.h"
 #include "format/parquet/read/convert.h"
-#include "format/parquet/read/kernels.h"
 
 cenote_status cn_pq_budget_check(cn_pq_budget *budget, uint64_t size_bytes, cenote_error *err) {
     if (size_bytes <= budget->limit_bytes) {
@@ -60,7 +60,7 @@ cenote_status cn_pq_dense_check_text(const cn_pq_dense *dense, size_t first, cen
 
 /* Gives a column whose first `valid_count` rows are filled its nulls. */
 static void spread(const cenote_context *context, size_t valid_count, cn_block *validity, cn_column *column) {
-    const cn_pq_kernels *kernels = cn_pq_kernels_for(context->simd);
+    const cn_decode_kernels *kernels = cn_decode_kernels_for(context->simd);
     column->null_count = column->length - valid_count;
     if (column->null_count == 0) return;
     column->validity_block = cn_block_retain(validity);

@@ -1,7 +1,7 @@
 /* dictionary.c: looks codes up. Short strings are copied by one move of a fixed size, chosen for the dictionary. */
 #include "format/parquet/read/dictionary.h"
 
-#include "format/parquet/read/kernels.h"
+#include "format/kernels.h"
 
 cenote_status cn_pq_dictionary_init(cn_pq_dense *dense, cn_pq_dictionary *out, cenote_error *err) {
     cn_pq_dictionary dictionary = {.is_loaded = true, .shortest_bytes = SIZE_MAX};
@@ -49,7 +49,7 @@ static void copy_equal_strings(const cn_column *strings, size_t size, const uint
     const uint8_t *from = strings->values;
     uint8_t *to = out->values->data + out->size_bytes;
     if (size && (size & (size - 1)) == 0) {
-        cn_pq_kernels_for(out->context->simd)->look_up(from, strings->length, size, codes, count, to);
+        cn_decode_kernels_for(out->context->simd)->look_up(from, strings->length, size, codes, count, to);
     } else {
 #pragma GCC unroll 4
         for (size_t i = 0; i < count; i++) memcpy(to + i * size, from + codes[i] * size, 16);
@@ -86,7 +86,7 @@ cenote_status cn_pq_dictionary_append(const cn_pq_dictionary *dictionary, const 
     else if (values->layout == CN_LAYOUT_BYTES)
         CN_TRY(append_strings(dictionary, codes, count, out, err));
     else
-        cn_pq_kernels_for(out->context->simd)
+        cn_decode_kernels_for(out->context->simd)
             ->look_up(values->values, values->length, values->width, codes, count, cn_pq_dense_end(out));
     out->count += count;
     return CENOTE_OK;

@@ -79,7 +79,7 @@ static void group_close(cn_stream *self) {
     free(stream);
 }
 
-cenote_status cn_pq_group_open(const cn_pq_plan *plan, cn_pq_part part, cn_pq_coders *coders, cn_stream **out,
+cenote_status cn_pq_group_open(const cn_pq_plan *plan, cn_pq_part part, cn_coders *coders, cn_stream **out,
                                cenote_error *err) {
     group_stream *stream;
     CN_SET(stream, calloc(1, sizeof *stream), err);

@@ -2,11 +2,11 @@
 #ifndef CN_FORMAT_PARQUET_READ_GROUP_H
 #define CN_FORMAT_PARQUET_READ_GROUP_H
 
-#include "format/parquet/read/coders.h"
+#include "format/coders.h"
 #include "format/parquet/read/plan.h"
 
 /* Reads nothing until the first pull. The plan and the coders must outlive the stream. */
-CN_CHECKED cenote_status cn_pq_group_open(const cn_pq_plan *plan, cn_pq_part part, cn_pq_coders *coders,
-                                          cn_stream **out, cenote_error *err);
+CN_CHECKED cenote_status cn_pq_group_open(const cn_pq_plan *plan, cn_pq_part part, cn_coders *coders, cn_stream **out,
+                                          cenote_error *err);
 
 #endif

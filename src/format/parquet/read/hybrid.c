@@ -20,7 +20,7 @@ static CN_ALWAYS_INLINE cenote_status start_run(cn_pq_hybrid *in, cenote_error *
     }
     const uint8_t *value;
     CN_TRY(cn_cursor_take(&in->runs, (in->width + 7) / 8, &value, err));
-    in->value = cn_pq_unpack_one(value, (in->width + 7) & ~7u, 0);
+    in->value = cn_unpack_one(value, (in->width + 7) & ~7u, 0);
     if ((uint64_t)in->value >> in->width)
         return cn_fail(err, CENOTE_CORRUPT, "a run repeats %" PRIu32 ", which exceeds %u bits", in->value, in->width);
     in->packed = NULL;
@@ -41,7 +41,7 @@ static inline void consume(cn_pq_hybrid *in, size_t count) {
 
 static inline void unpack(const cn_pq_hybrid *in, size_t count, uint32_t *out) {
     size_t index = in->taken;
-    for (; index % 8 && count; index++, count--) *out++ = cn_pq_unpack_one(in->packed, in->width, index);
+    for (; index % 8 && count; index++, count--) *out++ = cn_unpack_one(in->packed, in->width, index);
     in->kernels->unpack(in->packed + index / 8 * in->width, in->width, count, out);
 }
 
@@ -97,7 +97,7 @@ cenote_status cn_pq_hybrid_pick(cn_pq_hybrid *in, const uint32_t *picks, size_t 
         const cn_pq_hybrid run = *in;
         if (run.packed)
             for (; i < count && picks[i] - base < run.left; i++)
-                out[i] = cn_pq_unpack_one(run.packed, run.width, run.taken + (picks[i] - base));
+                out[i] = cn_unpack_one(run.packed, run.width, run.taken + (picks[i] - base));
         else
             for (; i < count && picks[i] - base < run.left; i++) out[i] = run.value;
         consume(in, picks[i - 1] + 1 - base);

@@ -3,10 +3,10 @@
 #ifndef CN_FORMAT_PARQUET_READ_HYBRID_H
 #define CN_FORMAT_PARQUET_READ_HYBRID_H
 
-#include "format/parquet/read/kernels.h"
+#include "format/kernels.h"
 
 typedef struct {
-    const cn_pq_kernels *kernels;
+    const cn_decode_kernels *kernels;
     cn_cursor runs; /* after the current run */
     unsigned width;
     size_t left;           /* values in the current run */
@@ -16,7 +16,7 @@ typedef struct {
 } cn_pq_hybrid;
 
 /* `width` is at most 32 bits. */
-static inline cn_pq_hybrid cn_pq_hybrid_over(const cn_pq_kernels *kernels, cn_bytes bytes, unsigned width) {
+static inline cn_pq_hybrid cn_pq_hybrid_over(const cn_decode_kernels *kernels, cn_bytes bytes, unsigned width) {
     return (cn_pq_hybrid){.kernels = kernels, .runs = cn_cursor_over(bytes), .width = width};
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     cn_stream *groups; /* NULL if no row group is wanted */
     cn_arena arena;
     cn_pq_plan plan;
-    cn_pq_coders coders;
+    cn_coders coders;
     size_t next_group;
     int64_t next_row; /* in that group */
 } scan;
@@ -56,7 +56,7 @@ static cenote_status scan_next(cn_stream *stream, cn_batch *out, cenote_error *e
 static void scan_close(cn_stream *stream) {
     scan *self = (scan *)stream;
     cn_stream_close(self->groups);
-    cn_pq_coders_destroy(&self->coders);
+    cn_coders_destroy(&self->coders);
     cn_arena_clear(&self->arena);
     free(self);
 }
@@ -66,7 +66,7 @@ static cenote_status reader_read(cn_reader *reader, const cn_read_spec *spec, cn
     scan *self;
     CN_SET(self, calloc(1, sizeof *self), err);
     self->base = (cn_stream){scan_next, scan_close};
-    self->coders = CN_PQ_CODERS_INIT;
+    self->coders = CN_CODERS_INIT;
     CN_AUTO(cn_stream_ref) stream = &self->base;
     CN_TRY(cn_pq_plan_make(file, spec, &self->arena, &self->plan, err));
     const cn_pq_group_info *first = file->footer.groups;

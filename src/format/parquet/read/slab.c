@@ -18,7 +18,7 @@ static bool encoding_suits(int32_t encoding, cn_parquet_physical physical) {
     }
 }
 
-static cenote_status start_booleans(cn_pq_slab *slab, const cn_pq_kernels *kernels, cenote_error *err) {
+static cenote_status start_booleans(cn_pq_slab *slab, const cn_decode_kernels *kernels, cenote_error *err) {
     const uint8_t *prefix, *runs;
     CN_TRY(cn_cursor_take(&slab->source, 4, &prefix, err));
     CN_TRY(cn_cursor_take(&slab->source, cn_load_le32(prefix), &runs, err));
@@ -27,7 +27,8 @@ static cenote_status start_booleans(cn_pq_slab *slab, const cn_pq_kernels *kerne
 }
 
 /* Opens the integers at the front of the source, and leaves the source at what follows them. */
-static cenote_status take_lengths(cn_pq_slab *slab, const cn_pq_kernels *kernels, cn_pq_delta *out, cenote_error *err) {
+static cenote_status take_lengths(cn_pq_slab *slab, const cn_decode_kernels *kernels, cn_pq_delta *out,
+                                  cenote_error *err) {
     cn_bytes rest;
     CN_TRY(cn_pq_delta_open(kernels, (cn_bytes){slab->source.data, slab->source.size}, out, err));
     CN_TRY(cn_pq_delta_rest(*out, &rest, err));
@@ -37,7 +38,7 @@ static cenote_status take_lengths(cn_pq_slab *slab, const cn_pq_kernels *kernels
 
 cenote_status cn_pq_slab_start(cn_pq_slab *slab, cenote_context *context, const cn_pq_leaf *leaf, int32_t encoding,
                                cn_bytes bytes, cenote_error *err) {
-    const cn_pq_kernels *kernels = cn_pq_kernels_for(context->simd);
+    const cn_decode_kernels *kernels = cn_decode_kernels_for(context->simd);
     if (!encoding_suits(encoding, leaf->physical))
         return cn_fail(err, CENOTE_UNSUPPORTED, "Parquet encoding %d is not supported for physical type %d", encoding,
                        (int)leaf->physical);

@@ -10,7 +10,7 @@ static cenote_status start_codes(cn_pq_values *values, const cenote_context *con
         return cn_fail(err, CENOTE_CORRUPT, "a page needs a dictionary, and the column has none");
     if (width > 32) return cn_fail(err, CENOTE_CORRUPT, "dictionary codes of %u bits", width);
     if (bytes.size) bytes = (cn_bytes){bytes.data + 1, bytes.size - 1};
-    values->codes = cn_pq_hybrid_over(cn_pq_kernels_for(context->simd), bytes, width);
+    values->codes = cn_pq_hybrid_over(cn_decode_kernels_for(context->simd), bytes, width);
     values->source = CN_PQ_FROM_CODES;
     return CENOTE_OK;
 }

@@ -1,5 +1,5 @@
 /* kernels.c: scalar kernels, which are the specification, and their AVX2 twins. */
-#include "format/parquet/read/kernels.h"
+#include "format/kernels.h"
 
 #include "column/column.h"
 
@@ -8,7 +8,7 @@
 #endif
 
 static void unpack_scalar(const uint8_t *packed, unsigned width, size_t count, uint32_t *out) {
-    for (size_t i = 0; i < count; i++) out[i] = cn_pq_unpack_one(packed, width, i);
+    for (size_t i = 0; i < count; i++) out[i] = cn_unpack_one(packed, width, i);
 }
 
 static CN_ALWAYS_INLINE uint32_t largest_of(const uint32_t *codes, size_t count) {
@@ -203,12 +203,12 @@ CN_AVX2 static void spread_offsets_avx2(int32_t *offsets, size_t valid_count, co
 
 #endif
 
-const cn_pq_kernels *cn_pq_kernels_for(bool simd) {
-    static const cn_pq_kernels scalar = {unpack_scalar, largest_scalar, look_up_scalar,
-                                         match_scalar,  spread_scalar,  spread_offsets_scalar};
+const cn_decode_kernels *cn_decode_kernels_for(bool simd) {
+    static const cn_decode_kernels scalar = {unpack_scalar, largest_scalar, look_up_scalar,
+                                             match_scalar,  spread_scalar,  spread_offsets_scalar};
 #if defined(__x86_64__)
-    static const cn_pq_kernels avx2 = {unpack_avx2, largest_avx2, look_up_avx2,
-                                       match_avx2,  spread_avx2,  spread_offsets_avx2};
+    static const cn_decode_kernels avx2 = {unpack_avx2, largest_avx2, look_up_avx2,
+                                           match_avx2,  spread_avx2,  spread_offsets_avx2};
     if (simd) return &avx2;
 #endif
     (void)simd;

@@ -1,12 +1,12 @@
 /* coders.c: a stack of idle decompressors. The last one returned is lent first, since its tables are still cached. */
-#include "format/parquet/read/coders.h"
+#include "format/coders.h"
 
-typedef struct cn_pq_idle_coder {
+typedef struct cn_idle_coder {
     cn_coder coder;
-    struct cn_pq_idle_coder *next;
+    struct cn_idle_coder *next;
 } idle_coder;
 
-cn_coder *cn_pq_coders_borrow(cn_pq_coders *coders) {
+cn_coder *cn_coders_borrow(cn_coders *coders) {
     pthread_mutex_lock(&coders->mutex);
     idle_coder *taken = coders->idle;
     if (taken) coders->idle = taken->next;
@@ -15,7 +15,7 @@ cn_coder *cn_pq_coders_borrow(cn_pq_coders *coders) {
     return (cn_coder *)taken;
 }
 
-void cn_pq_coders_return(cn_pq_coders *coders, cn_coder *coder) {
+void cn_coders_return(cn_coders *coders, cn_coder *coder) {
     idle_coder *returned = (idle_coder *)coder;
     pthread_mutex_lock(&coders->mutex);
     returned->next = coders->idle;
@@ -23,7 +23,7 @@ void cn_pq_coders_return(cn_pq_coders *coders, cn_coder *coder) {
     pthread_mutex_unlock(&coders->mutex);
 }
 
-void cn_pq_coders_destroy(cn_pq_coders *coders) {
+void cn_coders_destroy(cn_coders *coders) {
     while (coders->idle) {
         idle_coder *taken = coders->idle;
         coders->idle = taken->next;

@@ -1,7 +1,7 @@
-/* kernels.h: the inner loops of Parquet decoding that have an AVX2 form beside the scalar one.
+/* kernels.h: the inner loops of Parquet and ORC decoding that have an AVX2 form beside the scalar one.
  * Every input and output has CN_PADDING spare bytes after it, which a kernel may read or overwrite. */
-#ifndef CN_FORMAT_PARQUET_READ_KERNELS_H
-#define CN_FORMAT_PARQUET_READ_KERNELS_H
+#ifndef CN_FORMAT_KERNELS_H
+#define CN_FORMAT_KERNELS_H
 
 #include "base/cursor.h"
 
@@ -21,12 +21,12 @@ typedef struct {
     void (*spread)(void *values, size_t width, size_t valid_count, const uint8_t *validity, size_t length);
     /* The same for valid_count + 1 offsets: the other rows become empty. */
     void (*spread_offsets)(int32_t *offsets, size_t valid_count, const uint8_t *validity, size_t length);
-} cn_pq_kernels;
+} cn_decode_kernels;
 
-const cn_pq_kernels *cn_pq_kernels_for(bool simd);
+const cn_decode_kernels *cn_decode_kernels_for(bool simd);
 
 /* The value at `index` among packed values of at most 32 bits. */
-static inline uint32_t cn_pq_unpack_one(const uint8_t *packed, unsigned width, size_t index) {
+static inline uint32_t cn_unpack_one(const uint8_t *packed, unsigned width, size_t index) {
     size_t bit = index * width;
     return (uint32_t)(cn_load_le64(packed + bit / 8) >> (bit % 8) & ((UINT64_C(1) << width) - 1));
 }
