@@ -3,6 +3,7 @@
 
 #include "format/avro/avro.h"
 #include "format/avro/container.h"
+#include "format/orc/orc.h"
 #include "format/parquet/parquet.h"
 
 static const struct {
@@ -11,6 +12,7 @@ static const struct {
 } formats[] = {
     {&cn_parquet_format, "PAR1"},
     {&cn_avro_format, CN_AVRO_MAGIC},
+    {&cn_orc_format, CN_ORC_MAGIC},
 };
 
 const cn_format *cn_format_find(const char *name) {

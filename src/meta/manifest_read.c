@@ -3,6 +3,7 @@
 #include "base/pool.h"
 #include "meta/layouts.h"
 #include "meta/manifest.h"
+#include "meta/record_orc.h"
 
 static cenote_status read_records(const cn_site *site, cn_list_file file, const cn_slot *layout, cn_arena *arena,
                                   cn_records *out, cenote_error *err) {
@@ -14,7 +15,11 @@ static cenote_status read_records(const cn_site *site, cn_list_file file, const 
     CN_TRY(cn_store_read_all(site->store, path, &bytes, err));
     if ((int64_t)bytes.size < file.size_bytes)
         return cn_fail(err, CENOTE_CORRUPT, "%s has %zu bytes instead of %" PRId64, path, bytes.size, file.size_bytes);
-    return cn_context(cn_records_decode(layout, cn_buffer_bytes(&bytes), arena, out, err), err, "%s", path);
+    cn_bytes content = cn_buffer_bytes(&bytes);
+    cenote_status status = cn_records_are_orc(content)
+                               ? cn_orc_records_decode(site->context, layout, content, arena, out, err)
+                               : cn_records_decode(layout, content, arena, out, err);
+    return cn_context(status, err, "%s", path);
 }
 
 cenote_status cn_manifest_list_read(const cn_site *site, cn_list_file list, cn_arena *arena, cn_manifests *out,
@@ -101,9 +106,13 @@ cenote_status cn_manifest_visit(const cn_site *site, const cn_manifest *manifest
     CN_SET(path, cn_manifest_path(site, manifest->name, &scratch), err);
     CN_TRY(cn_store_read_all(site->store, path, &bytes, err));
     entry_walk walk = {.visit = visit, .state = state};
-    CN_TRY(cn_context(
-        cn_records_visit(&cn_manifest_entry_layout, cn_buffer_bytes(&bytes), &walk.entry, show_entry, &walk, err), err,
-        "%s", path));
+    cn_bytes content = cn_buffer_bytes(&bytes);
+    const cn_slot *layout = &cn_manifest_entry_layout;
+    cenote_status status =
+        cn_records_are_orc(content)
+            ? cn_orc_records_visit(site->context, layout, content, &walk.entry, show_entry, &walk, err)
+            : cn_records_visit(layout, content, &walk.entry, show_entry, &walk, err);
+    CN_TRY(cn_context(status, err, "%s", path));
     int64_t expected = manifest->added_count + manifest->deleted_count;
     if (walk.seen >= expected) return CENOTE_OK;
     return cn_fail(err, CENOTE_CORRUPT, "%s has %" PRId64 " entries instead of %" PRId64, path, walk.seen, expected);

@@ -28,6 +28,10 @@ typedef struct cn_slot {
     size_t child_count;
 } cn_slot;
 
+/* For decoders. Each fails if the slot does not allow the value. */
+CN_CHECKED cenote_status cn_slot_store_null(const cn_slot *slot, void *member, cenote_error *err);
+CN_CHECKED cenote_status cn_slot_check_version(const cn_slot *slot, int64_t version, cenote_error *err);
+
 /* Appends the Avro schema of a record slot. */
 void cn_record_schema(const cn_slot *record, cn_buffer *out);
 void cn_record_encode(const cn_slot *record, const void *value, cn_buffer *out);

@@ -69,7 +69,7 @@ cenote_status cn_record_compile(const cn_slot *record, const cn_avro_node *schem
     return compile(record, schema, arena, program, err);
 }
 
-static CN_ALWAYS_INLINE cenote_status store_null(const cn_slot *slot, void *member, cenote_error *err) {
+cenote_status cn_slot_store_null(const cn_slot *slot, void *member, cenote_error *err) {
     if (!slot->nullable) return cn_fail(err, CENOTE_CORRUPT, "the field %s is null", slot->name);
     switch (slot->kind) {
     case CN_SLOT_BYTES: *(cn_bytes *)member = (cn_bytes){0}; break;
@@ -90,9 +90,7 @@ static cenote_status decode_text(cn_avro_input *in, cn_arena *arena, const char 
     return CENOTE_OK;
 }
 
-static cenote_status decode_version(const cn_slot *slot, cn_avro_input *in, cenote_error *err) {
-    int64_t version;
-    CN_TRY(cn_avro_read_long(in, &version, err));
+cenote_status cn_slot_check_version(const cn_slot *slot, int64_t version, cenote_error *err) {
     if (version == (int64_t)slot->size) return CENOTE_OK;
     return cn_fail(err, CENOTE_UNSUPPORTED, "%s %" PRId64 " is not supported; expected %zu", slot->name, version,
                    slot->size);
@@ -108,14 +106,17 @@ static CN_ALWAYS_INLINE cenote_status decode_member(const cn_record_step *step, 
     if (step->choice) {
         size_t branch;
         CN_TRY(cn_avro_read_choice(in, step->choice, &branch, err));
-        if (branch != step->value_branch) return store_null(step->slot, member, err);
+        if (branch != step->value_branch) return cn_slot_store_null(step->slot, member, err);
     }
     char *record;
     int32_t narrow;
+    int64_t version;
     switch (step->action) {
     case STEP_SKIP: return cn_avro_skip(in, step->node, err);
-    case STEP_NULL: return store_null(step->slot, member, err);
-    case CN_SLOT_VERSION: return decode_version(step->slot, in, err);
+    case STEP_NULL: return cn_slot_store_null(step->slot, member, err);
+    case CN_SLOT_VERSION:
+        CN_TRY(cn_avro_read_long(in, &version, err));
+        return cn_slot_check_version(step->slot, version, err);
     case CN_SLOT_INT: return cn_avro_read_int(in, member, err);
     case CN_SLOT_WIDE_INT:
         CN_TRY(cn_avro_read_int(in, &narrow, err));
@@ -187,10 +188,7 @@ static void record_file_clear(record_file *self) {
     cn_arena_clear(&self->arena);
 }
 
-/* The one place that knows what format a metadata file is in. */
 static cenote_status record_file_open(record_file *self, const cn_slot *record, cn_bytes file, cenote_error *err) {
-    if (file.size >= 3 && memcmp(file.data, "ORC", 3) == 0)
-        return cn_fail(err, CENOTE_UNSUPPORTED, "manifests in ORC (manifest.format=orc) are not supported");
     self->file = cn_cursor_over(file);
     CN_TRY(cn_avro_header_read(&self->file, &self->arena, &self->header, err));
     return cn_record_compile(record, self->header.schema, &self->arena, &self->program, err);

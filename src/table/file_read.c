@@ -125,6 +125,7 @@ static cenote_status start_reading(file_stream *self, cenote_error *err) {
     CN_TRY(cn_schemas_get(scan->schemas, self->choice.file->schema_id, &written, err));
     CN_TRY(cn_features_check_file(written, self->choice.file, err));
     CN_TRY(open_reader(self, err));
+    if (self->reader->expect) CN_TRY(self->reader->expect(self->reader, written->type, err));
 
     size_t count = scan->type->field_count, *read_columns;
     bool *used;
