@@ -26,9 +26,10 @@ typedef struct {
     uint64_t batch_rows;      /* at most this many rows in a batch */
     uint64_t disable_pruning; /* non-zero: test every row, ignoring statistics and indexes */
     cenote_monitor *monitor;
+    uint64_t table_schema; /* non-zero: an earlier snapshot is read with the handle's schema, not its own */
 } cenote_scan_options;
 #define CENOTE_SCAN_OPTIONS_INIT \
-    { sizeof(cenote_scan_options), NULL, NULL, NULL, 0, 0, 0, NULL, NULL, 0, 0, NULL }
+    { sizeof(cenote_scan_options), NULL, NULL, NULL, 0, 0, 0, NULL, NULL, 0, 0, NULL, 0 }
 
 CENOTE_API cenote_status cenote_table_read(cenote_table *table, const cenote_scan_options *options,
                                            struct ArrowArrayStream *out, cenote_error *err);
@@ -43,6 +44,9 @@ typedef struct cenote_scan cenote_scan;
 
 CENOTE_API cenote_status cenote_scan_open(cenote_table *table, const cenote_scan_options *options, cenote_scan **out,
                                           cenote_error *err);
+/* Another scan of the same snapshot and schema. All else comes from `options`, which may not choose a snapshot. */
+CENOTE_API cenote_status cenote_scan_reopen(cenote_scan *scan, const cenote_scan_options *options, cenote_scan **out,
+                                            cenote_error *err);
 CENOTE_API void cenote_scan_close(cenote_scan *scan);
 
 /* 0 if the table has no snapshot, and for a system table. */

@@ -11,7 +11,10 @@
 #include <pthread.h>
 
 struct cenote_scan {
-    cenote_context *context; /* kept alive by either of the next two */
+    cenote_table *table;
+    cenote_context *context; /* the table's */
+    cn_selector selector;    /* of a system table, which is listed anew for each read */
+    cn_arena arena;
     cn_scan *data;
     cn_system_scan *listing;
     const cn_type *type;
@@ -45,10 +48,35 @@ static cenote_status read_options(const cenote_scan_options *user, cn_arena *are
                           .has_limit = options.has_limit,
                           .limit = options.limit,
                           .selector = {options.snapshot_id, options.tag, options.as_of},
+                          .table_schema = options.table_schema,
                           .batch_rows = options.batch_rows,
                           .no_pruning = options.disable_pruning,
                           .monitor = options.monitor};
     return read_filter(&options, arena, &out->filter, err);
+}
+
+static cenote_status keep_selector(cenote_scan *scan, cn_selector selector, cenote_error *err) {
+    scan->selector.snapshot_id = selector.snapshot_id;
+    if (selector.tag) CN_SET(scan->selector.tag, cn_arena_text(&scan->arena, selector.tag), err);
+    if (selector.as_of) CN_SET(scan->selector.as_of, cn_arena_text(&scan->arena, selector.as_of), err);
+    return CENOTE_OK;
+}
+
+static cenote_status open_scan(cenote_table *table, const cn_scan_spec *spec, cenote_scan **out, cenote_error *err) {
+    CN_AUTO(scan_ref) scan = NULL;
+    CN_SET(scan, malloc(sizeof *scan), err);
+    *scan = (cenote_scan){
+        .table = cn_api_retain_table(table), .context = table->catalog->context, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    if (table->system) {
+        CN_TRY(keep_selector(scan, spec->selector, err));
+        CN_TRY(cn_system_scan_open(table->table, table->system, spec, &scan->listing, err));
+        scan->type = scan->listing->columns.type;
+    } else {
+        CN_TRY(cn_scan_open(table->table, spec, &scan->data, err));
+        scan->type = scan->data->columns.type;
+    }
+    *out = CN_MOVE(scan);
+    return CENOTE_OK;
 }
 
 cenote_status cenote_scan_open(cenote_table *table, const cenote_scan_options *options, cenote_scan **out,
@@ -57,18 +85,20 @@ cenote_status cenote_scan_open(cenote_table *table, const cenote_scan_options *o
     CN_AUTO(cn_arena) arena = {0};
     cn_scan_spec spec;
     CN_TRY(read_options(options, &arena, &spec, err));
-    CN_AUTO(scan_ref) scan = NULL;
-    CN_SET(scan, malloc(sizeof *scan), err);
-    *scan = (cenote_scan){.context = table->catalog->context, .mutex = PTHREAD_MUTEX_INITIALIZER};
-    if (table->system) {
-        CN_TRY(cn_system_scan_open(table->table, table->system, &spec, &scan->listing, err));
-        scan->type = scan->listing->columns.type;
-    } else {
-        CN_TRY(cn_scan_open(table->table, &spec, &scan->data, err));
-        scan->type = scan->data->columns.type;
-    }
-    *out = CN_MOVE(scan);
-    return CENOTE_OK;
+    return open_scan(table, &spec, out, err);
+}
+
+cenote_status cenote_scan_reopen(cenote_scan *scan, const cenote_scan_options *options, cenote_scan **out,
+                                 cenote_error *err) {
+    CN_REQUIRE(err, scan, out);
+    CN_AUTO(cn_arena) arena = {0};
+    cn_scan_spec spec;
+    CN_TRY(read_options(options, &arena, &spec, err));
+    if (spec.selector.snapshot_id || spec.selector.tag || spec.selector.as_of || spec.table_schema)
+        return cn_fail(err, CENOTE_INVALID, "a reopened scan keeps its snapshot and schema, so it cannot choose them");
+    spec.origin = scan->data;
+    spec.selector = scan->selector;
+    return open_scan(scan->table, &spec, out, err);
 }
 
 void cenote_scan_close(cenote_scan *scan) {
@@ -76,6 +106,8 @@ void cenote_scan_close(cenote_scan *scan) {
     cn_plan_clear(&scan->plan);
     cn_scan_release(scan->data);
     cn_system_scan_release(scan->listing);
+    cenote_table_close(scan->table);
+    cn_arena_clear(&scan->arena);
     pthread_mutex_destroy(&scan->mutex);
     free(scan);
 }

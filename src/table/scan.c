@@ -42,6 +42,20 @@ ptrdiff_t *cn_column_positions(cn_column_set set, const cn_type *row, cn_arena *
     return positions;
 }
 
+static cenote_status choose_version(cn_scan *scan, const cn_scan_spec *spec, cenote_error *err) {
+    if (spec->origin) {
+        scan->origin = cn_scan_retain(spec->origin->origin ? spec->origin->origin : spec->origin);
+        scan->snapshot = scan->origin->snapshot;
+        scan->config = scan->origin->config;
+        return CENOTE_OK;
+    }
+    cn_version version;
+    CN_TRY(cn_table_version(scan->table, spec->selector, &scan->arena, &version, err));
+    scan->snapshot = version.snapshot;
+    scan->config = spec->table_schema ? &scan->table->config : version.config;
+    return CENOTE_OK;
+}
+
 cenote_status cn_scan_open(cn_table *table, const cn_scan_spec *spec, cn_scan **out, cenote_error *err) {
     CN_AUTO(cn_scan_ref) scan = NULL;
     CN_SET(scan, calloc(1, sizeof *scan), err);
@@ -53,10 +67,7 @@ cenote_status cn_scan_open(cn_table *table, const cn_scan_spec *spec, cn_scan **
     scan->no_pruning = spec->no_pruning;
     scan->batch_rows = spec->batch_rows ? CN_MIN(spec->batch_rows, MAX_BATCH_ROWS) : CN_BATCH_ROWS;
 
-    cn_version version;
-    CN_TRY(cn_table_version(table, spec->selector, &scan->arena, &version, err));
-    scan->snapshot = version.snapshot;
-    scan->config = version.config;
+    CN_TRY(choose_version(scan, spec, err));
     CN_TRY(cn_features_check(scan->config, CN_ACCESS_READ, err));
     CN_TRY(cn_schemas_open(&table->site, scan->config->schema, &scan->schemas, err));
     CN_TRY(cn_choose_columns(scan->config->schema->type, spec->columns, &scan->arena, &scan->columns, err));
@@ -74,6 +85,7 @@ void cn_scan_release(cn_scan *scan) {
     if (!scan || atomic_fetch_sub(&scan->references, 1) != 1) return;
     cn_schemas_close(scan->schemas);
     cn_monitor_release(scan->monitor);
+    cn_scan_release(scan->origin);
     cn_table_release(scan->table);
     cn_arena_clear(&scan->arena);
     free(scan);

@@ -7,19 +7,24 @@
 #include "table/schemas.h"
 #include "table/table.h"
 
+typedef struct cn_scan cn_scan;
+
 typedef struct {
     const char *const *columns;  /* ends at NULL; NULL: all */
     const cn_expression *filter; /* or NULL */
     bool has_limit;
     uint64_t limit;
     cn_selector selector;
+    bool table_schema; /* rather than the schema of the selected snapshot */
+    cn_scan *origin;   /* if set, its snapshot and schema are used, and the two above are not */
     size_t batch_rows; /* 0: the default */
     bool no_pruning;
     cenote_monitor *monitor;
 } cn_scan_spec;
 
-typedef struct {
+struct cn_scan {
     cn_table *table;
+    cn_scan *origin;             /* or NULL; it owns `snapshot` and `config` */
     const cn_snapshot *snapshot; /* NULL for a table without snapshots */
     const cn_table_config *config;
     cn_schemas *schemas;
@@ -33,7 +38,7 @@ typedef struct {
     cenote_monitor *monitor;
     cn_arena arena;
     atomic_size_t references;
-} cn_scan;
+};
 
 /* Chooses the snapshot, refuses what cannot be read, and binds columns and filter. It keeps nothing of `spec`. */
 CN_CHECKED cenote_status cn_scan_open(cn_table *table, const cn_scan_spec *spec, cn_scan **out, cenote_error *err);
