@@ -1,0 +1,100 @@
+"""What a commit takes, and what it reports."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, TypedDict
+
+from cenote import _sql
+from cenote.errors import InvalidError
+
+Mode: TypeAlias = Literal["append", "overwrite", "overwrite_dynamic"]
+Outcome: TypeAlias = Literal["committed", "nothing to commit", "already committed", "would commit"]
+
+# In the order of cenote_write_mode and cenote_commit_outcome.
+_MODES: tuple[Mode, ...] = ("append", "overwrite", "overwrite_dynamic")
+_OUTCOMES: tuple[Outcome, ...] = ("committed", "nothing to commit", "already committed", "would commit")
+
+
+class CommitOptions(TypedDict, total=False):
+    """Keywords of every method that commits.
+
+    Attributes:
+        commit_user: With `commit_id`, makes a rerun commit nothing while its snapshot is retained.
+        commit_id: Each of a user's commits needs a higher one.
+        if_snapshot: Raise ConflictError unless this is still the latest snapshot. 0 means that there is none.
+        dry_run: Check and count everything, and change nothing.
+    """
+
+    commit_user: str | None
+    commit_id: int | None
+    if_snapshot: int | None
+    dry_run: bool
+
+
+class WriteOptions(CommitOptions, total=False):
+    """Keywords of every method that takes rows.
+
+    Attributes:
+        partition: Values of some or all partition columns. Rows outside it are refused.
+        fill_missing: A column that the input lacks gets its default, or null.
+        ignore_extra: A column that the table lacks is left out.
+        row_kind_column: An input column of "+I", "-U", "+U" and "-D".
+    """
+
+    partition: Mapping[str, object] | None
+    fill_missing: bool
+    ignore_extra: bool
+    row_kind_column: str | None
+
+
+@dataclass(frozen=True)
+class Commit:
+    """How a commit ended.
+
+    Attributes:
+        outcome: "committed", "nothing to commit", "already committed", or for a dry run "would commit".
+        snapshot_id: The snapshot that holds the commit. If none does, the latest, or None.
+        rows: Added.
+        files: Added.
+        removed_rows: In the removed files.
+        removed_files: No longer part of the table.
+        exclusive: False if the store could not keep a racing writer from taking the same snapshot id.
+    """
+
+    outcome: Outcome
+    snapshot_id: int | None
+    rows: int
+    files: int
+    removed_rows: int
+    removed_files: int
+    exclusive: bool
+
+
+def _from_library(
+    outcome: int, snapshot_id: int, rows: int, files: int, removed_rows: int, removed_files: int, exclusive: int
+) -> Commit:
+    return Commit(_OUTCOMES[outcome], snapshot_id or None, rows, files, removed_rows, removed_files, bool(exclusive))
+
+
+def partition_text(partition: Mapping[str, object] | None) -> dict[str, str | None] | None:
+    if partition is None:
+        return None
+    if not isinstance(partition, Mapping):
+        raise TypeError(f"partition: expected a dict, not {type(partition).__name__}")
+    if not partition:  # to the library that is the whole table
+        raise InvalidError("partition names no column")
+    return {column: None if value is None else _sql.text(value) for column, value in partition.items()}
+
+
+def arguments(options: CommitOptions, mode: Mode = "append") -> dict[str, object]:
+    """The keywords that the extension takes."""
+    if mode not in _MODES:
+        raise InvalidError(f"mode is {mode!r}: expected one of {', '.join(map(repr, _MODES))}")
+    if (options.get("commit_user") is None) != (options.get("commit_id") is None):
+        raise InvalidError("give both commit_user and commit_id, or neither")
+    given: dict[str, object] = {**options, "mode": _MODES.index(mode)}
+    if "partition" in given:
+        given["partition"] = partition_text(given["partition"])  # type: ignore[arg-type]
+    return given

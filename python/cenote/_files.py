@@ -1,0 +1,52 @@
+"""Single files outside any table."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from cenote import _access, _native
+from cenote._rows import Rows
+
+
+class File(Rows):
+    """The rows of a file. `cenote.read_file` makes one."""
+
+    def __init__(self, location: _access.Location, threads: int | None, **arguments: object) -> None:
+        self.location = os.fspath(location)
+        self._threads = threads
+        self._arguments = arguments
+
+    def _open(self, schema: object = None) -> _native.Handle:
+        """Text is parsed as the types of `schema`, where that has the column."""
+        context = _access.context(self._threads)
+        return _native.file_read(context=context, location=self.location, schema=schema, **self._arguments)
+
+    def __repr__(self) -> str:
+        return f"<cenote.File {self.location}>"
+
+
+def read_file(
+    location: _access.Location,
+    *,
+    format: str | None = None,
+    options: _access.Options | None = None,
+    columns: Sequence[str] | None = None,
+    where: str | None = None,
+    limit: int | None = None,
+    threads: int | None = None,
+) -> File:
+    """The rows of a CSV, TSV, JSON, JSON Lines, Parquet, ORC or Avro file. It is opened when they are read.
+
+    Args:
+        location: A path or a URI.
+        format: By default the content and the extension tell.
+        options: Those of the format, such as "delimiter" or "types", and of the store.
+        columns: Only these, in this order.
+        where: A SQL condition.
+        limit: At most this many rows.
+        threads: By default, the usable cores.
+    """
+    of_store, of_format = _access.split_options(options)
+    selection = {"columns": columns, "where": where, "limit": limit}
+    return File(location, threads, format=format, format_options=of_format, storage_options=of_store, **selection)

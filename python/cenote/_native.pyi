@@ -1,0 +1,61 @@
+# The extension. Each function binds the C function of the same name, and python/src/bind/ names its keywords.
+from collections.abc import Callable
+from typing import Any, final
+
+from cenote._commit import Commit
+
+@final
+class Handle: ...
+
+version: str
+
+context_open: Callable[..., Handle]
+close: Callable[..., None]
+
+schema_names: Callable[..., list[str]]
+stream_schema: Callable[..., object]
+stream_export: Callable[..., object]
+stream_pull: Callable[..., tuple[object, int]]
+stream_values: Callable[..., list[dict[str, Any]] | None]
+
+catalog_open: Callable[..., Handle]
+catalog_list_databases: Callable[..., Handle]
+catalog_create_database: Callable[..., None]
+catalog_drop_database: Callable[..., None]
+catalog_list_tables: Callable[..., Handle]
+catalog_open_table: Callable[..., Handle]
+catalog_create_table: Callable[..., Handle]
+catalog_rename_table: Callable[..., None]
+catalog_drop_table: Callable[..., None]
+catalog_doctor: Callable[..., Handle]
+
+table_open: Callable[..., Handle]
+table_create: Callable[..., Handle]
+table_drop: Callable[..., None]
+table_reopen: Callable[..., Handle]
+table_open_system: Callable[..., Handle]
+table_info: Callable[..., tuple[Any, ...]]
+table_schema: Callable[..., object]
+table_describe: Callable[..., Handle]
+table_doctor: Callable[..., Handle]
+
+scan_open: Callable[..., Handle]
+scan_reopen: Callable[..., Handle]
+scan_snapshot_id: Callable[..., int]
+scan_schema: Callable[..., object]
+scan_read: Callable[..., Handle]
+scan_count: Callable[..., int]
+scan_explain: Callable[..., Handle]
+scan_plan: Callable[..., int]
+scan_get_split: Callable[..., tuple[bytes, int, int]]
+scan_read_split: Callable[..., Handle]
+
+writer_open: Callable[..., Handle]
+writer_write: Callable[..., None]
+writer_commit: Callable[..., Commit]
+writer_prepare: Callable[..., bytes]
+table_commit: Callable[..., Commit]
+table_abort: Callable[..., None]
+
+file_read: Callable[..., Handle]
+file_write: Callable[..., int]

@@ -1,0 +1,78 @@
+/* write.c: binds cenote/write.h. */
+#include "functions.h"
+
+cenote_write_options cn_py_write_options(cn_py_call *call) {
+    cenote_write_options options = CENOTE_WRITE_OPTIONS_INIT;
+    options.mode = cn_py_count(call, "mode", NULL);
+    options.partition = cn_py_options(call, "partition");
+    options.fill_missing = cn_py_switch(call, "fill_missing");
+    options.ignore_extra = cn_py_switch(call, "ignore_extra");
+    options.row_kind_column = cn_py_text(call, "row_kind_column");
+    options.commit_user = cn_py_text(call, "commit_user");
+    options.commit_id = cn_py_number(call, "commit_id");
+    uint64_t is_conditional;
+    options.if_snapshot = (int64_t)cn_py_count(call, "if_snapshot", &is_conditional);
+    if (is_conditional && options.if_snapshot == 0) options.if_snapshot = CENOTE_NO_SNAPSHOT;
+    options.dry_run = cn_py_switch(call, "dry_run");
+    options.monitor = cn_py_monitor(call);
+    return options;
+}
+
+static PyObject *writer_open(cn_py_call *call) {
+    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_write_options options = cn_py_write_options(call);
+    cenote_writer *writer;
+    CN_PY_RUN(call, cenote_writer_open(table, &options, &writer, &call->error));
+    return cn_py_from_handle(call, &cn_py_writer, writer);
+}
+
+static PyObject *writer_write(cn_py_call *call) {
+    cenote_writer *writer = cn_py_handle(call, "writer", &cn_py_writer);
+    struct ArrowArrayStream *rows = cn_py_rows(call, "rows");
+    CN_PY_RUN(call, cenote_writer_write(writer, rows, &call->error));
+    Py_RETURN_NONE;
+}
+
+static PyObject *writer_commit(cn_py_call *call) {
+    cenote_writer *writer = cn_py_handle(call, "writer", &cn_py_writer);
+    cenote_commit_result result = CENOTE_COMMIT_RESULT_INIT;
+    CN_PY_RUN(call, cenote_writer_commit(writer, &result, &call->error));
+    return cn_py_from_commit(&result);
+}
+
+static PyObject *writer_prepare(cn_py_call *call) {
+    cenote_writer *writer = cn_py_handle(call, "writer", &cn_py_writer);
+    cenote_bytes message;
+    CN_PY_RUN(call, cenote_writer_prepare(writer, &message, &call->error));
+    PyObject *bytes = PyBytes_FromStringAndSize((const char *)message.data, (Py_ssize_t)message.size);
+    cenote_free((void *)message.data);
+    return bytes;
+}
+
+static PyObject *table_commit(cn_py_call *call) {
+    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    size_t count;
+    const cenote_bytes *messages = cn_py_list(call, "messages", sizeof *messages, cn_py_read_bytes, &count);
+    cenote_write_options options = cn_py_write_options(call);
+    cenote_commit_result result = CENOTE_COMMIT_RESULT_INIT;
+    CN_PY_RUN(call, cenote_table_commit(table, messages, count, &options, &result, &call->error));
+    return cn_py_from_commit(&result);
+}
+
+static PyObject *table_abort(cn_py_call *call) {
+    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    size_t count;
+    const cenote_bytes *messages = cn_py_list(call, "messages", sizeof *messages, cn_py_read_bytes, &count);
+    CN_PY_RUN(call, cenote_table_abort(table, messages, count, &call->error));
+    Py_RETURN_NONE;
+}
+
+const cn_py_function cn_py_write_functions[] = {
+    CN_PY_FUNCTION(writer_open),
+    CN_PY_FUNCTION(writer_write),
+    CN_PY_FUNCTION(writer_commit),
+    CN_PY_FUNCTION(writer_prepare),
+    CN_PY_FUNCTION(table_commit),
+    CN_PY_FUNCTION(table_abort),
+    {0},
+};

@@ -1,0 +1,18 @@
+/* functions.h: the module's functions, a list for each file. A list ends at a NULL name. */
+#ifndef CN_PY_FUNCTIONS_H
+#define CN_PY_FUNCTIONS_H
+
+#include "handle.h"
+
+#define CN_PY_FUNCTION(name) \
+    { #name, name }
+
+extern const cn_py_function cn_py_stream_functions[], cn_py_value_functions[], cn_py_catalog_functions[],
+    cn_py_table_functions[], cn_py_scan_functions[], cn_py_write_functions[], cn_py_file_functions[];
+
+/* Groups of arguments that several files read. */
+cenote_open_options cn_py_open_options(cn_py_call *call);
+cenote_definition cn_py_definition(cn_py_call *call);
+cenote_write_options cn_py_write_options(cn_py_call *call);
+
+#endif
