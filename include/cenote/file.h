@@ -1,4 +1,4 @@
-/* Single files outside any table: reading one as an Arrow stream, and writing an Arrow stream as one.
+/* Files outside any table: reading them as an Arrow stream, and writing an Arrow stream as one.
  * docs/input.md describes the formats and their options. The conventions of base.h apply. */
 #ifndef CENOTE_FILE_H
 #define CENOTE_FILE_H
@@ -10,6 +10,17 @@
 extern "C" {
 #endif
 
+/* A row of text that cannot be read. What it points to is valid during the call. */
+typedef struct {
+    uint64_t struct_size;
+    const char *file;
+    uint64_t line;
+    cenote_bytes text; /* in UTF-8, without its line end */
+    const cenote_error *error;
+} cenote_rejected_row;
+/* Called for each such row in order, perhaps on another thread. Any status but CENOTE_OK fails the stream. */
+typedef cenote_status (*cenote_reject_fn)(void *user_data, const cenote_rejected_row *row, cenote_error *err);
+
 typedef struct {
     uint64_t struct_size;
     /* "csv", "tsv", "json", "jsonl", "parquet", "avro" or "orc". By default it is told from the first bytes, else
@@ -18,7 +29,9 @@ typedef struct {
     /* For text formats; each overrides what would be detected. An unknown key is an error.
      *   delimiter    one ASCII character, or "tab"
      *   encoding     utf-8, utf-16le, utf-16be, windows-1252 or latin-1
-     *   header       "false" if the first row holds values
+     *   quote        the double quote, the single quote, or "none"
+     *   header       "false" if the first row holds values, "true" if it holds names
+     *   keep-empty-rows  "true" reads a row of bare delimiters as nulls
      *   skip-lines   how many lines above the header to ignore
      *   null         the unquoted text that means null, in columns of every type
      *   date-format  such as "%d/%m/%Y", for dates and the date part of timestamps
@@ -35,16 +48,24 @@ typedef struct {
     uint64_t has_limit;         /* non-zero: yield at most `limit` rows */
     uint64_t limit;
     cenote_monitor *monitor;
+    uint64_t fill_missing;   /* non-zero: a column that only some files have is null in the others */
+    cenote_reject_fn reject; /* if set, it gets each bad row of text, and the stream goes on without that row */
+    void *reject_data;
 } cenote_file_read_options;
 #define CENOTE_FILE_READ_OPTIONS_INIT \
-    { sizeof(cenote_file_read_options), NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, NULL }
+    { sizeof(cenote_file_read_options), NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, NULL, 0, NULL, NULL }
 
-/* Opens a path, a URI, or "-" for standard input. Text may be compressed with gzip or zstd. If a text column's type
+/* Opens a path or URI of a file or a directory, a glob, or "-" for standard input. Folders named "key=value" add
+ * columns. Text may be compressed with gzip or zstd. If a text column's type
  * must be inferred, the whole file is read once before this returns. A bad row fails the stream when it is reached,
  * with its file, line, column and value. The caller releases `out`. */
 CENOTE_API cenote_status cenote_file_read(cenote_context *context, const char *location,
                                           const cenote_file_read_options *options, struct ArrowArrayStream *out,
                                           cenote_error *err);
+/* The same for a NULL-ended list of locations, in order. Columns are joined by name, and inference sees every file. */
+CENOTE_API cenote_status cenote_file_read_many(cenote_context *context, const char *const *locations,
+                                               const cenote_file_read_options *options, struct ArrowArrayStream *out,
+                                               cenote_error *err);
 
 typedef struct {
     uint64_t struct_size;

@@ -1,9 +1,9 @@
-/* file_read.c: cenote_file_read. The stream owns the file, its reader and all that they borrow. */
+/* file_read.c: the public functions that read files. The stream owns the reader and all that they borrow. */
 #include "api/api.h"
 
 #include "base/monitor.h"
 #include "column/arrow.h"
-#include "format/any.h"
+#include "format/files/set.h"
 #include "table/scan.h"
 
 typedef struct {
@@ -11,8 +11,6 @@ typedef struct {
     cn_arena arena;
     cenote_store *store;
     cenote_monitor *monitor;
-    cn_source source;
-    cn_text_read_options text_options;
     cn_reader *reader;
     cn_read_spec spec;
     cn_stream *rows;
@@ -36,24 +34,25 @@ static void file_close(cn_stream *stream) {
     file_stream *self = (file_stream *)stream;
     cn_stream_close(self->rows);
     cn_reader_ref_clear(&self->reader);
-    cn_source_clear(&self->source);
     cn_monitor_release(self->monitor);
     cn_store_release(self->store);
     cn_arena_clear(&self->arena);
     free(self);
 }
 
-static cenote_status open_reader(cenote_context *context, file_stream *self, const char *location,
+static cenote_status open_reader(cenote_context *context, file_stream *self, const char *const *locations,
                                  const cenote_file_read_options *options, cenote_error *err) {
     cn_options format_options = {0}, store_options = {0};
-    CN_TRY(cn_options_set_all(&format_options, &self->arena, options->format_options, err));
-    CN_TRY(cn_text_read_options_parse(&format_options, &self->arena, &self->text_options, err));
-    if (options->schema) CN_TRY(cn_arrow_import_schema(options->schema, &self->arena, &self->text_options.schema, err));
     CN_TRY(cn_options_set_all(&store_options, &self->arena, options->store_options, err));
     CN_TRY(cn_store_open(context, &store_options, &self->store, err));
-    CN_TRY(cn_source_open(self->store, location, &self->arena, &self->source, err));
-    return cn_any_reader_open(context, &self->source, options->format, &self->text_options, self->monitor,
-                              &self->reader, err);
+    cn_file_set_spec spec = {self->store, locations, options->format, .fill_missing = options->fill_missing,
+                             .monitor = self->monitor};
+    CN_TRY(cn_options_set_all(&format_options, &self->arena, options->format_options, err));
+    CN_TRY(cn_text_read_options_parse(&format_options, &self->arena, &spec.text, err));
+    if (options->schema) CN_TRY(cn_arrow_import_schema(options->schema, &self->arena, &spec.text.schema, err));
+    spec.text.reject = options->reject;
+    spec.text.reject_data = options->reject_data;
+    return cn_file_set_open(context, &spec, &self->reader, err);
 }
 
 static cenote_status start_rows(file_stream *self, const cenote_file_read_options *options, const cn_type **type,
@@ -70,9 +69,10 @@ static cenote_status start_rows(file_stream *self, const cenote_file_read_option
     return self->reader->read(self->reader, &self->spec, &self->rows, err);
 }
 
-cenote_status cenote_file_read(cenote_context *context, const char *location, const cenote_file_read_options *options,
-                               struct ArrowArrayStream *out, cenote_error *err) {
-    CN_REQUIRE(err, context, location, out);
+cenote_status cenote_file_read_many(cenote_context *context, const char *const *locations,
+                                    const cenote_file_read_options *options, struct ArrowArrayStream *out,
+                                    cenote_error *err) {
+    CN_REQUIRE(err, context, locations, out);
     cenote_file_read_options chosen;
     CN_TRY(cn_sized_struct_read(options, "cenote_file_read_options", &chosen, sizeof chosen, err));
     if (chosen.limit != 0 && !chosen.has_limit) return cn_fail(err, CENOTE_INVALID, "`limit` needs `has_limit`");
@@ -82,7 +82,7 @@ cenote_status cenote_file_read(cenote_context *context, const char *location, co
     self->monitor = cn_monitor_retain(chosen.monitor);
     CN_AUTO(cn_stream_ref) stream = &self->stream;
     const cn_type *type;
-    CN_TRY(open_reader(context, self, location, &chosen, err));
+    CN_TRY(open_reader(context, self, locations, &chosen, err));
     CN_TRY(start_rows(self, &chosen, &type, err));
     if (chosen.has_limit) {
         cn_stream *limited;
@@ -90,4 +90,10 @@ cenote_status cenote_file_read(cenote_context *context, const char *location, co
         self->rows = limited;
     }
     return cn_arrow_export_stream(context, type, CN_MOVE(stream), out, err);
+}
+
+cenote_status cenote_file_read(cenote_context *context, const char *location, const cenote_file_read_options *options,
+                               struct ArrowArrayStream *out, cenote_error *err) {
+    CN_REQUIRE(err, location);
+    return cenote_file_read_many(context, (const char *[]){location, NULL}, options, out, err);
 }

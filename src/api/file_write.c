@@ -4,7 +4,7 @@
 
 #include "base/monitor.h"
 #include "column/arrow.h"
-#include "format/any.h"
+#include "format/files/any.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,15 +57,17 @@ static cenote_status export_to(file_export *self, cn_output output, cenote_error
 typedef struct {
     int descriptor;
     const char *name;
+    cenote_monitor *monitor;
 } descriptor_output;
 
 static cenote_status write_descriptor(void *state, cn_bytes bytes, cenote_error *err) {
     const descriptor_output *output = state;
-    return cn_descriptor_write(output->descriptor, output->name, bytes, err);
+    return cn_descriptor_write(output->descriptor, output->name, bytes, output->monitor, err);
 }
 
 static cenote_status export_to_descriptor(file_export *self, int descriptor, const char *name, cenote_error *err) {
-    return export_to(self, (cn_output){write_descriptor, &(descriptor_output){descriptor, name}}, err);
+    return export_to(self, (cn_output){write_descriptor, &(descriptor_output){descriptor, name, self->options.monitor}},
+                     err);
 }
 
 static cenote_status export_to_store(file_export *self, const char *path, cenote_error *err) {

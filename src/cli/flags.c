@@ -114,7 +114,9 @@ static cenote_status parse_pair(cn_cli_heap *heap, cn_given_flag *given, cenote_
 
 static cenote_status record(cn_arguments *arguments, const cn_flag *flag, const char *text, cenote_error *err) {
     cn_given_flag *given = find_given(arguments, flag->name);
-    if (given && flag->kind != CN_FLAG_PAIR && strcmp(given->text, text ? text : "") != 0)
+    /* A later warehouse wins, so that a shell alias can set the usual one. */
+    bool may_repeat = flag->kind == CN_FLAG_PAIR || strcmp(flag->name, "warehouse") == 0;
+    if (given && !may_repeat && strcmp(given->text, text ? text : "") != 0)
         return cn_cli_fail(err, CENOTE_INVALID, "--%s is given twice", flag->name);
     if (!given) given = &arguments->given[arguments->given_count++];
     given->flag = flag;

@@ -17,6 +17,12 @@ typedef struct {
     size_t batch_rows;          /* at most; 0: CN_BATCH_ROWS */
 } cn_read_spec;
 
+/* For readers that decode whole rows and then choose: the columns of `type` that the spec needs (NULL without memory),
+ * and its filter and projection, applied to a batch that has those. */
+bool *cn_read_spec_needed(const cn_read_spec *spec, const cn_type *type, cn_arena *arena);
+CN_CHECKED cenote_status cn_read_spec_apply(cenote_context *context, const cn_read_spec *spec, const cn_batch *whole,
+                                            cn_batch *out, cenote_error *err);
+
 typedef struct cn_reader cn_reader;
 struct cn_reader {
     const cn_type *type; /* a ROW: the file's columns, each as the narrowest type that holds it without loss */

@@ -100,6 +100,17 @@ static cenote_status write_unkeyed(cn_rolling_writer *self, const cn_batch *reco
     return self->writer->write(self->writer, records, err);
 }
 
+/* An estimate counts open pages before compression, which for a small target is most of it. A flush makes it exact. */
+static cenote_status roll_if_full(cn_rolling_writer *self, cenote_error *err) {
+    uint64_t target_bytes = (uint64_t)self->target->config->target_file_size_bytes;
+    if (self->current.row_count < self->target->target_rows) {
+        if (self->writer->size_bytes(self->writer) < target_bytes) return CENOTE_OK;
+        CN_TRY(self->writer->flush(self->writer, err));
+        if (self->writer->size_bytes(self->writer) < target_bytes - target_bytes / 4) return CENOTE_OK;
+    }
+    return cn_rolling_writer_roll(self, err);
+}
+
 cenote_status cn_rolling_writer_write(cn_rolling_writer *self, const cn_batch *records, cenote_error *err) {
     const cn_file_target *target = self->target;
     uint64_t target_bytes = (uint64_t)target->config->target_file_size_bytes;
@@ -114,8 +125,7 @@ cenote_status cn_rolling_writer_write(cn_rolling_writer *self, const cn_batch *r
         CN_TRY(cn_table_has_key(target->config) ? write_keyed(self, &slice, err) : write_unkeyed(self, &slice, err));
         self->current.row_count += (int64_t)step;
         done += step;
-        if (self->current.row_count == target->target_rows || self->writer->size_bytes(self->writer) >= target_bytes)
-            CN_TRY(cn_rolling_writer_roll(self, err));
+        CN_TRY(roll_if_full(self, err));
     }
     return CENOTE_OK;
 }

@@ -8,7 +8,8 @@ from bench.datasets import extract_flights, generate_lineitem
 
 @pytest.fixture
 def sql():
-    with duckdb.connect(config={"TimeZone": "UTC"}) as database:
+    with duckdb.connect() as database:
+        database.sql("set TimeZone = 'UTC'")
         yield database.sql
 
 

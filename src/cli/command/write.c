@@ -14,7 +14,7 @@ static const cn_flag write_flags[] = {
     {"fill-missing", CN_FLAG_SWITCH, NULL, "give a column that the input lacks its default, or null"},
     {"ignore-extra", CN_FLAG_SWITCH, NULL, "leave out a column that the table lacks"},
     {"row-kind-column", CN_FLAG_TEXT, "NAME", "an input column of +I, -U, +U and -D"},
-    {"create", CN_FLAG_SWITCH, NULL, "make the table if it is missing, from the first file and the next five flags"},
+    {"create", CN_FLAG_SWITCH, NULL, "make the table if it is missing, from the input and the next five flags"},
     {0},
 };
 
@@ -58,14 +58,14 @@ static struct ArrowSchema stored_columns(cn_session *session, struct ArrowSchema
     return schema;
 }
 
-/* If the columns must come from the first file, that is left open in `first`: standard input cannot be read twice. */
-static cenote_status open_or_create(cn_session *session, struct ArrowArrayStream *first) {
+/* If the columns must come from the input, all of that is left open in `rows`: standard input cannot be read twice. */
+static cenote_status open_or_create(cn_session *session, cn_rejects *rejects, struct ArrowArrayStream *rows) {
     const uint64_t flags = CENOTE_IF_MISSING | CENOTE_ON_COMMIT;
     cenote_status status = cn_definition_create(session, NULL, flags);
     if (status == CENOTE_NOT_FOUND && !cn_flag_given(&session->arguments, "schema")) {
         __attribute__((cleanup(cn_input_release_schema))) struct ArrowSchema schema = {0};
-        CN_CLI_TRY(cn_input_open(session, session->arguments.operands[1], NULL, first));
-        CN_CLI_TRY(cn_input_schema(session, first, &schema));
+        CN_CLI_TRY(cn_input_open(session, session->arguments.operands + 1, NULL, rejects, rows));
+        CN_CLI_TRY(cn_input_schema(session, rows, &schema));
         struct ArrowSchema columns = stored_columns(session, schema);
         status = cn_definition_create(session, &columns, flags);
     }
@@ -85,12 +85,18 @@ static cenote_status name_file(cn_session *session, cenote_status status, const 
     return status;
 }
 
-/* `rows` is the first file, if that is already open. */
-static cenote_status write_files(cn_session *session, cenote_writer *writer, struct ArrowArrayStream *rows) {
+/* `rows` is all the input, if that is already open. */
+static cenote_status write_files(cn_session *session, cenote_writer *writer, cn_rejects *rejects,
+                                 struct ArrowArrayStream *rows) {
+    const char **files = session->arguments.operands + 1;
+    if (rows->release) {
+        cenote_status status = cenote_writer_write(writer, rows, &session->error);
+        return files[1] ? status : name_file(session, status, *files);
+    }
     __attribute__((cleanup(cn_input_release_schema))) struct ArrowSchema schema = {0};
     CN_CLI_TRY(cenote_table_schema(session->table, &schema, &session->error));
-    for (const char **file = session->arguments.operands + 1; *file; file++) {
-        if (!rows->release) CN_CLI_TRY(cn_input_open(session, *file, &schema, rows));
+    for (const char **file = files; *file; file++) {
+        CN_CLI_TRY(cn_input_open(session, (const char *[]){*file, NULL}, &schema, rejects, rows));
         CN_CLI_TRY(name_file(session, cenote_writer_write(writer, rows, &session->error), *file));
     }
     return CENOTE_OK;
@@ -99,14 +105,17 @@ static cenote_status write_files(cn_session *session, cenote_writer *writer, str
 static cenote_status run_write(cn_session *session) {
     cenote_write_options options;
     CN_CLI_TRY(read_flags(session, &options));
+    __attribute__((cleanup(cn_rejects_close))) cn_rejects rejects = {0};
+    CN_CLI_TRY(cn_rejects_open(session, &rejects));
     __attribute__((cleanup(cn_input_close))) struct ArrowArrayStream rows = {0};
     bool create = cn_flag_given(&session->arguments, "create");
-    CN_CLI_TRY(create ? open_or_create(session, &rows) : cn_session_open_table(session));
+    CN_CLI_TRY(create ? open_or_create(session, &rejects, &rows) : cn_session_open_table(session));
     CN_CLI_TRY(check_overwrite(session));
 
     __attribute__((cleanup(close_writer))) cenote_writer *writer = NULL;
     CN_CLI_TRY(cenote_writer_open(session->table, &options, &writer, &session->error));
-    CN_CLI_TRY(write_files(session, writer, &rows));
+    CN_CLI_TRY(write_files(session, writer, &rejects, &rows));
+    CN_CLI_TRY(cn_rejects_finish(session, &rejects));
     cenote_commit_result result = CENOTE_COMMIT_RESULT_INIT;
     CN_CLI_TRY(cenote_writer_commit(writer, &result, &session->error));
     return cn_commit_report(session, &result);
@@ -116,7 +125,9 @@ const cn_command cn_write_command = {
     .name = "write",
     .operands = "TABLE FILE...",
     .summary = "Loads files into a table, as one commit",
-    .details = "FILE is CSV, TSV, JSON, JSON Lines, Parquet, ORC or Avro; - is standard input. Columns match by name.\n"
+    .details = "FILE is CSV, TSV, JSON, JSON Lines, Parquet, ORC or Avro; - is standard input. It may be a directory "
+               "or a glob.\n"
+               "Columns match by name, and folders named KEY=VALUE give columns too.\n"
                "On a primary key this upserts: files apply in order, and the last row of a key wins.\n"
                "Without --create, --set changes an option for this write only.",
     .example = "cenote write shop.orders orders.csv --create --primary-key id",

@@ -101,7 +101,7 @@ static cenote_status report_progress(const cn_chunker *chunker, cenote_error *er
     const cn_source *input = chunker->decoder.input;
     cenote_progress progress = {chunker->step, chunker->line - 1, input->offset,
                                 input->file ? cn_file_size(input->file) : 0};
-    return cn_monitor_report(chunker->monitor, progress, err);
+    return cn_monitor_report(input->monitor, progress, err);
 }
 
 cenote_status cn_chunker_next(cn_chunker *chunker, cn_text_chunk *out, cenote_error *err) {
@@ -169,7 +169,7 @@ static cenote_status run_survey(cn_chunker *chunker, survey_slot *slots, size_t 
 }
 
 cenote_status cn_chunker_survey(cn_chunker *chunker, const cn_survey *survey, cenote_error *err) {
-    CN_TRY(cn_source_spool(chunker->decoder.input, chunker->monitor, err));
+    CN_TRY(cn_source_spool(chunker->decoder.input, err));
     CN_TRY(cn_chunker_start(chunker, "inspecting", err));
     size_t count = 2 * (size_t)chunker->decoder.context->options.threads - 1;
     CN_AUTO(cn_arena) arena = {0};

@@ -22,7 +22,6 @@ CN_CHECKED cenote_status cn_chunk_check_encoding(const cn_text_chunk *chunk, cen
 
 typedef struct {
     cn_decoder decoder;
-    cenote_monitor *monitor;
     size_t chunk_bytes;
     size_t start_bytes; /* the text above the first row */
     /* The size of the whole rows that `text` starts with, given that more text follows; it may be 0. */

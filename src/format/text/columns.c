@@ -18,6 +18,28 @@ static bool equal_in_any_case(cn_bytes a, cn_bytes b) {
     return a.size == b.size;
 }
 
+void cn_evidence_pool_clear(cn_evidence_pool *pool) {
+    cn_map_clear(&pool->names);
+    free(pool->evidence.items);
+}
+
+cenote_status cn_evidence_pool_share(cn_evidence_pool *pool, const char *name, cn_evidence *evidence,
+                                     cenote_error *err) {
+    if (!pool) return CENOTE_OK;
+    CN_AUTO(cn_buffer) key = {0};
+    for (const char *at = name; *at; at++)
+        cn_buffer_append(&key, &(char){*at >= 'A' && *at <= 'Z' ? (char)(*at | 0x20) : *at}, 1);
+    size_t index;
+    bool added;
+    CN_TRY(cn_buffer_check(&key, err));
+    CN_TRY(CN_VEC_RESERVE(&pool->evidence, pool->evidence.count + 1, err));
+    CN_TRY(cn_map_add(&pool->names, cn_buffer_bytes(&key), &index, &added, err));
+    if (added) pool->evidence.items[pool->evidence.count++] = *evidence;
+    cn_evidence_merge(evidence, &pool->evidence.items[index]);
+    pool->evidence.items[index] = *evidence;
+    return CENOTE_OK;
+}
+
 const cn_field *cn_field_match(const cn_type *row, cn_bytes name) {
     const cn_field *loose = NULL;
     size_t loose_count = 0;

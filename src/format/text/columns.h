@@ -3,6 +3,7 @@
 #ifndef CN_FORMAT_TEXT_COLUMNS_H
 #define CN_FORMAT_TEXT_COLUMNS_H
 
+#include "base/map.h"
 #include "format/text/evidence.h"
 #include "format/text/options.h"
 
@@ -14,6 +15,15 @@ typedef struct {
     cn_evidence evidence;
     cn_spelling spelling;
 } cn_text_column;
+
+typedef struct cn_evidence_pool {
+    cn_map names;
+    CN_VEC(cn_evidence) evidence; /* numbered as the names are */
+} cn_evidence_pool;
+void cn_evidence_pool_clear(cn_evidence_pool *pool);
+/* Gives `evidence` and the pool's entry for the column what the other has seen. The pool may be NULL. */
+CN_CHECKED cenote_status cn_evidence_pool_share(cn_evidence_pool *pool, const char *name, cn_evidence *evidence,
+                                                cenote_error *err);
 
 /* The field of `row` (which may be NULL) with this name; else the only one that differs just in letter case and the
  * spaces around it; else NULL. */

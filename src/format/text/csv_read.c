@@ -78,9 +78,11 @@ static cenote_status split_rows(csv_syntax *self, cn_parse_request *request, cn_
         size_t count = cn_csv_next_row(&scanner, bounds, width);
         if (count == 0) break;
         if (is_left_out(self, chunk, bounds, count, scanner.row_start)) continue;
-        if (count != width || width != self->layout.column_count)
+        if (count != width || width != self->layout.column_count) {
+            request->position = scanner.row_start;
             CN_TRY(cn_context(check_row(self, &scanner, bounds, count, err), err, "line %" PRIu64,
                               cn_chunk_line_at(chunk, bounds[0])));
+        }
         cells->row_count++;
     }
     request->position = scanner.row_start;
@@ -103,6 +105,19 @@ static cenote_status csv_parse(cn_syntax *syntax, cn_parse_request *request, cn_
     if (status != CENOTE_OK) return cn_error_forward(&fault, err);
     *out = CN_MOVE(batch);
     return CENOTE_OK;
+}
+
+static bool csv_skip(cn_syntax *syntax, cn_parse_request *request, cn_bytes *row) {
+    csv_syntax *self = (csv_syntax *)syntax;
+    cn_bytes text = request->chunk->text;
+    cn_csv_scanner scanner = cn_csv_scanner_at(self->layout.dialect, text, request->position);
+    uint32_t start = 0;
+    for (size_t count; (count = cn_csv_next_row(&scanner, &start, 0));)
+        if (!is_left_out(self, request->chunk, &start, count, scanner.row_start)) break;
+    *row = (cn_bytes){text.data + start, scanner.row_start - start};
+    request->position = scanner.row_start;
+    /* A quote that is never closed would take all the later rows with it. */
+    return !(scanner.in_quotes && scanner.row_start == text.size);
 }
 
 static void examine_column(const csv_syntax *self, cn_csv_cells *cells, size_t index, cn_evidence *evidence) {
@@ -128,7 +143,7 @@ static cenote_status examine_chunk(void *state, const cn_text_chunk *chunk, void
         if (status != CENOTE_OK && status != CENOTE_INVALID) return cn_error_forward(&fault, err);
         for (size_t i = 0; i < self->layout.column_count; i++)
             examine_column(self, &cells, i, (cn_evidence *)finding + i);
-        if (status != CENOTE_OK) break;
+        if (status != CENOTE_OK && !self->options->reject) break;
     }
     return cn_buffer_check(&cells.unquoted, err);
 }
@@ -175,7 +190,7 @@ cenote_status cn_csv_open(cn_chunker *chunker, const cn_text_chunk *head, const 
                           char usual_delimiter, cn_arena *arena, cn_syntax **out, cenote_error *err) {
     csv_syntax *self;
     CN_NEW(self, arena, 1, err);
-    self->syntax = (cn_syntax){.parse = csv_parse, .clear = csv_clear};
+    self->syntax = (cn_syntax){.parse = csv_parse, .skip = csv_skip, .clear = csv_clear};
     self->context = chunker->decoder.context;
     self->name = chunker->decoder.input->name;
     self->options = options;
@@ -188,6 +203,8 @@ cenote_status cn_csv_open(cn_chunker *chunker, const cn_text_chunk *head, const 
     chunker->cut = cn_csv_cut;
     chunker->cut_state = &layout->dialect;
     CN_TRY(gather_evidence(self, chunker, head, err));
+    for (size_t i = 0; i < layout->column_count; i++)
+        CN_TRY(cn_evidence_pool_share(options->pool, layout->columns[i].name, &layout->columns[i].evidence, err));
     CN_TRY(cn_text_columns_settle(options, layout->dialect.delimiter == ',', layout->columns, layout->column_count,
                                   arena, &self->syntax.type, err));
     for (size_t i = 0; i < layout->column_count; i++)

@@ -79,6 +79,40 @@ static cenote_status at_line(cenote_status status, const cn_text_chunk *chunk, c
     return cn_context(status, err, "line %" PRIu64, cn_chunk_line_at(chunk, at));
 }
 
+/* Passes over one value. If that is not well formed, it passes over the rest of the line that it starts in. */
+static bool pass_value(cn_json_lexer *lexer) {
+    size_t start = lexer->text.pos;
+    cn_json_token token;
+    if (cn_json_lex_value(lexer, &token, NULL) == CENOTE_OK && cn_json_lex_finish(lexer, &token, NULL) == CENOTE_OK)
+        return true;
+    const uint8_t *end = memchr(lexer->text.data + start, '\n', lexer->text.size - start);
+    lexer->text.pos = end ? (size_t)(end - lexer->text.data) : lexer->text.size;
+    return false;
+}
+
+static bool json_skip(cn_syntax *syntax, cn_parse_request *request, cn_bytes *row) {
+    const json_syntax *self = (json_syntax *)syntax;
+    cn_bytes text = request->chunk->text;
+    CN_AUTO(cn_json_lexer) lexer = {.text = {text.data, text.size, request->position}};
+    bool found;
+    if (find_row(self, request->chunk, &lexer, &found, NULL) != CENOTE_OK || cn_json_lex_peek(&lexer) < 0) return false;
+    size_t start = lexer.text.pos;
+    bool well_formed = pass_value(&lexer);
+    *row = (cn_bytes){text.data + start, lexer.text.pos - start};
+    request->position = lexer.text.pos;
+    return well_formed || !self->in_array;
+}
+
+/* If the next row will be rejected for its grammar, passes over it, so that it adds no columns. */
+static bool pass_broken_row(const json_syntax *self, cn_json_lexer *lexer) {
+    if (!self->options->reject) return false;
+    bool is_object = cn_json_lex_peek(lexer) == '{';
+    size_t start = lexer->text.pos;
+    if (pass_value(lexer) ? !is_object : !self->in_array) return true;
+    lexer->text.pos = start;
+    return false;
+}
+
 static cenote_status examine_chunk(void *state, const cn_text_chunk *chunk, void *finding, cenote_error *err) {
     const json_syntax *self = state;
     CN_AUTO(cn_json_lexer) lexer = {.text = cn_cursor_over(chunk->text)};
@@ -86,6 +120,7 @@ static cenote_status examine_chunk(void *state, const cn_text_chunk *chunk, void
         bool found;
         CN_TRY(at_line(find_row(self, chunk, &lexer, &found, err), chunk, &lexer, err));
         if (!found) return CENOTE_OK;
+        if (pass_broken_row(self, &lexer)) continue;
         CN_TRY(at_line(cn_json_shape_add_row(finding, &lexer, self->options, err), chunk, &lexer, err));
     }
 }
@@ -136,11 +171,12 @@ static cenote_status add_column(column_list *list, cn_text_column column, cenote
 static cenote_status list_columns(const json_syntax *self, cn_arena *arena, column_list *list, cenote_error *err) {
     for (size_t i = 0; i < self->shape.members.count; i++) {
         cn_bytes key = self->shape.keys.keys.items[i];
-        const cn_json_shape *member = &self->shape.members.items[i];
+        cn_json_shape *member = &self->shape.members.items[i];
         cn_field field = cn_text_column_given(self->options, key);
         if (key.size == 0 || memchr(key.data, 0, key.size))
             return cn_fail(err, CENOTE_INVALID, "the key '%s' cannot name a column", cn_text_excerpt(key).text);
         if (!field.name) CN_SET(field.name, cn_arena_copy(arena, key.data, key.size), err);
+        CN_TRY(cn_evidence_pool_share(self->options->pool, field.name, &member->scalars, err));
         if (!field.type) CN_TRY(cn_json_shape_type(member, arena, &field.type, err));
         CN_TRY(add_column(list, (cn_text_column){.name = field.name, .type = field.type, .evidence = member->scalars},
                           err));
@@ -177,7 +213,7 @@ cenote_status cn_json_rows_open(cn_chunker *chunker, const cn_text_chunk *head, 
                                 cn_arena *arena, cn_syntax **out, cenote_error *err) {
     json_syntax *self;
     CN_NEW(self, arena, 1, err);
-    self->syntax = (cn_syntax){.parse = json_parse, .clear = json_clear};
+    self->syntax = (cn_syntax){.parse = json_parse, .skip = json_skip, .clear = json_clear};
     self->context = chunker->decoder.context;
     self->options = options;
     *out = &self->syntax;

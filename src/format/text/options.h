@@ -3,11 +3,14 @@
 #define CN_FORMAT_TEXT_OPTIONS_H
 
 #include "base/options.h"
+#include "cenote/file.h"
 #include "column/type.h"
 
 typedef enum { CN_TEXT_CSV, CN_TEXT_TSV, CN_TEXT_JSON, CN_TEXT_JSON_LINES, CN_TEXT_TABLE } cn_text_format;
 /* By name or file extension, in any letter case. */
 bool cn_text_format_find(const char *name, cn_text_format *out);
+
+struct cn_evidence_pool;
 
 typedef enum { CN_HEADER_DETECT, CN_HEADER_PRESENT, CN_HEADER_ABSENT } cn_header_choice;
 
@@ -22,6 +25,9 @@ typedef struct {
     const cn_type *types;  /* a ROW of columns that must be in the file, or NULL */
     const cn_type *schema; /* a ROW of columns that may be, or NULL */
     size_t chunk_bytes;
+    struct cn_evidence_pool *pool; /* or NULL: what earlier files showed, which this one adds to */
+    cenote_reject_fn reject;       /* or NULL */
+    void *reject_data;
 } cn_text_read_options;
 
 typedef struct {

@@ -9,15 +9,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define WAIT_STEP_MS 100
 #define SPOOL_STEP_BYTES ((size_t)1 << 20)
 
-cenote_status cn_source_open(cenote_store *store, const char *location, cn_arena *arena, cn_source *out,
-                             cenote_error *err) {
+cenote_status cn_source_open(cenote_store *store, const char *location, cenote_monitor *monitor, cn_arena *arena,
+                             cn_source *out, cenote_error *err) {
     if (strcmp(location, "-") == 0) {
-        *out = (cn_source){.name = "standard input", .store = store, .descriptor = STDIN_FILENO};
+        *out = (cn_source){.name = "standard input", .store = store, .monitor = monitor, .descriptor = STDIN_FILENO};
         return CENOTE_OK;
     }
-    cn_source input = {.store = store};
+    cn_source input = {.store = store, .monitor = monitor};
     CN_SET(input.name, cn_arena_text(arena, location), err);
     const char *path;
     CN_TRY(cn_store_resolve(location, arena, &path, err));
@@ -42,16 +43,22 @@ void cn_source_clear(cn_source *input) {
     *input = (cn_source){0};
 }
 
-/* After a failed call: whether to make it again, having waited if the descriptor does not block by itself. */
-static bool should_retry(int descriptor, short events) {
-    if (errno != EAGAIN) return errno == EINTR;
-    return poll(&(struct pollfd){.fd = descriptor, .events = events}, 1, -1) >= 0 || errno == EINTR;
+/* A signal may go to another thread, so a wait for a pipe is cut into steps that each look for a cancellation. */
+static cenote_status wait_until_ready(int descriptor, short events, cenote_monitor *monitor, cenote_error *err) {
+    for (;;) {
+        CN_TRY(cn_monitor_check(monitor, err));
+        int ready = poll(&(struct pollfd){.fd = descriptor, .events = events}, 1, WAIT_STEP_MS);
+        if (ready > 0 || (ready < 0 && errno != EINTR)) return CENOTE_OK; /* the next call reports any fault */
+    }
 }
+
+static bool should_retry(void) { return errno == EINTR || errno == EAGAIN; }
 
 static cenote_status read_pipe(cn_source *input, uint8_t *out, size_t capacity, size_t *size, cenote_error *err) {
     for (*size = 0; *size < capacity && !input->drained;) {
+        CN_TRY(wait_until_ready(input->descriptor, POLLIN, input->monitor, err));
         ssize_t count = read(input->descriptor, out + *size, capacity - *size);
-        if (count < 0 && should_retry(input->descriptor, POLLIN)) continue;
+        if (count < 0 && should_retry()) continue;
         if (count < 0) return cn_fail_errno(err, errno, "read", input->name);
         input->drained = count == 0;
         *size += (size_t)count;
@@ -85,10 +92,12 @@ void cn_source_rewind(cn_source *input) {
 
 void cn_source_read_once(cn_source *input) { input->read_once = true; }
 
-cenote_status cn_descriptor_write(int descriptor, const char *name, cn_bytes bytes, cenote_error *err) {
+cenote_status cn_descriptor_write(int descriptor, const char *name, cn_bytes bytes, cenote_monitor *monitor,
+                                  cenote_error *err) {
     for (size_t done = 0; done < bytes.size;) {
+        CN_TRY(wait_until_ready(descriptor, POLLOUT, monitor, err));
         ssize_t count = write(descriptor, bytes.data + done, bytes.size - done);
-        if (count < 0 && should_retry(descriptor, POLLOUT)) continue;
+        if (count < 0 && should_retry()) continue;
         if (count < 0 && errno == EPIPE) return cn_fail(err, CENOTE_CANCELLED, "the reader of %s has gone", name);
         if (count < 0) return cn_fail_errno(err, errno, "write", name);
         done += (size_t)count;
@@ -96,13 +105,12 @@ cenote_status cn_descriptor_write(int descriptor, const char *name, cn_bytes byt
     return CENOTE_OK;
 }
 
-static cenote_status copy_pipe(cn_source *input, int copy, const char *name, cenote_monitor *monitor,
-                               cenote_error *err) {
+static cenote_status copy_pipe(cn_source *input, int copy, const char *name, cenote_error *err) {
     uint64_t total = 0;
     do {
-        CN_TRY(cn_descriptor_write(copy, name, cn_buffer_bytes(&input->kept), err));
+        CN_TRY(cn_descriptor_write(copy, name, cn_buffer_bytes(&input->kept), input->monitor, err));
         total += input->kept.size;
-        CN_TRY(cn_monitor_report(monitor, (cenote_progress){.step = "receiving", .done = total}, err));
+        CN_TRY(cn_monitor_report(input->monitor, (cenote_progress){.step = "receiving", .done = total}, err));
         input->kept.size = 0;
         if (!cn_buffer_reserve(&input->kept, SPOOL_STEP_BYTES)) return cn_no_memory(err);
         CN_TRY(read_pipe(input, input->kept.data, SPOOL_STEP_BYTES, &input->kept.size, err));
@@ -115,7 +123,7 @@ static cenote_status copy_pipe(cn_source *input, int copy, const char *name, cen
     return cn_file_open(input->store, cn_buffer_text(&path), -1, &input->file, err);
 }
 
-cenote_status cn_source_spool(cn_source *input, cenote_monitor *monitor, cenote_error *err) {
+cenote_status cn_source_spool(cn_source *input, cenote_error *err) {
     if (input->file) return CENOTE_OK;
     CN_ASSERT(!input->read_once);
     const char *directory = getenv("TMPDIR");
@@ -126,7 +134,7 @@ cenote_status cn_source_spool(cn_source *input, cenote_monitor *monitor, cenote_
     int copy = mkostemp((char *)path.data, O_CLOEXEC);
     if (copy < 0) return cn_fail_errno(err, errno, "create", name);
     unlink(name);
-    cenote_status status = copy_pipe(input, copy, name, monitor, err);
+    cenote_status status = copy_pipe(input, copy, name, err);
     if (input->owns_descriptor) close(input->descriptor);
     input->descriptor = copy;
     input->owns_descriptor = true;

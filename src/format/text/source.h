@@ -12,14 +12,15 @@ typedef struct {
     uint64_t offset;
     /* The rest is source.c's. */
     cenote_store *store;
+    cenote_monitor *monitor;
     int descriptor;
     bool owns_descriptor, read_once, drained;
     cn_buffer kept;
 } cn_source;
 
-/* "-" is standard input. The store and the arena must outlive the input. */
-CN_CHECKED cenote_status cn_source_open(cenote_store *store, const char *location, cn_arena *arena, cn_source *out,
-                                        cenote_error *err);
+/* "-" is standard input. The store, the arena and the monitor, which may be NULL, must outlive the input. */
+CN_CHECKED cenote_status cn_source_open(cenote_store *store, const char *location, cenote_monitor *monitor,
+                                        cn_arena *arena, cn_source *out, cenote_error *err);
 void cn_source_clear(cn_source *input);
 
 /* Fills `out` unless the input ends first. */
@@ -28,10 +29,11 @@ CN_CHECKED cenote_status cn_source_read(cn_source *input, uint8_t *out, size_t c
 void cn_source_rewind(cn_source *input);
 /* Promises that there will be no more rewinding. */
 void cn_source_read_once(cn_source *input);
-/* Gives a pipe a `file`, by copying all of it to an unlinked temporary one. `monitor` may be NULL. */
-CN_CHECKED cenote_status cn_source_spool(cn_source *input, cenote_monitor *monitor, cenote_error *err);
+/* Gives a pipe a `file`, by copying all of it to an unlinked temporary one. */
+CN_CHECKED cenote_status cn_source_spool(cn_source *input, cenote_error *err);
 
 /* Writes all the bytes to a descriptor. A pipe without a reader is CENOTE_CANCELLED. */
-CN_CHECKED cenote_status cn_descriptor_write(int descriptor, const char *name, cn_bytes bytes, cenote_error *err);
+CN_CHECKED cenote_status cn_descriptor_write(int descriptor, const char *name, cn_bytes bytes, cenote_monitor *monitor,
+                                             cenote_error *err);
 
 #endif

@@ -18,6 +18,8 @@ struct cn_syntax {
     const cn_type *type;
     /* Parses some rows and moves `position` past them. It gives none only at the end of the chunk. Any thread. */
     cenote_status (*parse)(cn_syntax *self, cn_parse_request *request, cn_batch *out, cenote_error *err);
+    /* Moves `position` past the next row, and gives its text. False if it is too damaged to tell where it ends. */
+    bool (*skip)(cn_syntax *self, cn_parse_request *request, cn_bytes *row);
     void (*clear)(cn_syntax *self); /* releases what the arena does not own */
 };
 

@@ -1,5 +1,5 @@
 /* any.c: chooses between the text formats and those with types of their own. */
-#include "format/any.h"
+#include "format/files/any.h"
 
 #include "column/ascii.h"
 
@@ -47,16 +47,15 @@ static cenote_status detect_format(cn_source *source, const char **out, cenote_e
 }
 
 cenote_status cn_any_reader_open(cenote_context *context, cn_source *source, const char *format,
-                                 const cn_text_read_options *text_options, cenote_monitor *monitor, cn_reader **out,
-                                 cenote_error *err) {
+                                 const cn_text_read_options *text_options, cn_reader **out, cenote_error *err) {
     if (!format) CN_TRY(detect_format(source, &format, err));
     cn_text_format text;
     if (!format || cn_text_format_find(format, &text))
-        return cn_text_reader_open(context, source, format ? &text : NULL, text_options, monitor, out, err);
+        return cn_text_reader_open(context, source, format ? &text : NULL, text_options, out, err);
     const cn_format *typed = cn_format_find(format);
     if (!typed) return unknown_format(format, err);
     bool is_pipe = !source->file;
-    CN_TRY(cn_source_spool(source, monitor, err));
+    CN_TRY(cn_source_spool(source, err));
     cenote_status status = typed->open_reader(context, source->file, out, err);
     return is_pipe ? cn_context(status, err, "%s", source->name) : status;
 }
