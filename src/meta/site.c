@@ -105,6 +105,11 @@ cenote_status cn_site_list_branches(const cn_site *site, cn_arena *arena, cn_bra
     return CENOTE_OK;
 }
 
+bool cn_site_parse_id(const char *text, int64_t *out) {
+    bool plain = text[strspn(text, "0123456789")] == '\0' && (text[0] != '0' || text[1] == '\0');
+    return plain && cn_parse_int(text, out) && *out < CN_ID_LIMIT;
+}
+
 static int compare_ids(const void *a, const void *b) { return CN_COMPARE(*(const int64_t *)a, *(const int64_t *)b); }
 
 cenote_status cn_site_list_ids(const cn_site *site, const char *kind, cn_arena *arena, cn_ids *out, cenote_error *err) {
@@ -113,11 +118,7 @@ cenote_status cn_site_list_ids(const cn_site *site, const char *kind, cn_arena *
     cn_ids ids = {0};
     CN_TRY(cn_site_list_names(site, kind, &scratch, &names, err));
     CN_NEW(ids.items, arena, names.count, err);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
-        bool plain = name[strspn(name, "0123456789")] == '\0' && (name[0] != '0' || name[1] == '\0');
-        ids.count += plain && cn_parse_int(name, &ids.items[ids.count]) && ids.items[ids.count] < CN_ID_LIMIT;
-    }
+    for (size_t i = 0; i < names.count; i++) ids.count += cn_site_parse_id(names.items[i], &ids.items[ids.count]);
     qsort(ids.items, ids.count, sizeof ids.items[0], compare_ids);
     *out = ids;
     return CENOTE_OK;

@@ -60,6 +60,8 @@ typedef struct {
     int64_t *items;
     size_t count;
 } cn_ids;
+/* Whether this is an id as file names spell it. */
+bool cn_site_parse_id(const char *text, int64_t *out);
 /* In rising numeric order. */
 CN_CHECKED cenote_status cn_site_list_ids(const cn_site *site, const char *kind, cn_arena *arena, cn_ids *out,
                                           cenote_error *err);
