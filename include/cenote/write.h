@@ -37,9 +37,11 @@ typedef struct {
     int64_t if_snapshot; /* CENOTE_CONFLICT unless this is still the latest snapshot */
     uint64_t dry_run;    /* non-zero: check and count everything, and change nothing */
     cenote_monitor *monitor;
+    /* For one of several writers of one commit: it is number `shard` of `shard_count`. See cenote_table_shard. */
+    uint64_t shard, shard_count;
 } cenote_write_options;
 #define CENOTE_WRITE_OPTIONS_INIT \
-    { sizeof(cenote_write_options), 0, NULL, 0, 0, NULL, NULL, 0, 0, 0, NULL }
+    { sizeof(cenote_write_options), 0, NULL, 0, 0, NULL, NULL, 0, 0, 0, NULL, 0, 0 }
 
 typedef enum {
     CENOTE_COMMITTED = 0,
@@ -78,6 +80,14 @@ CENOTE_API cenote_status cenote_writer_commit(cenote_writer *writer, cenote_comm
 CENOTE_API cenote_status cenote_writer_prepare(cenote_writer *writer, cenote_bytes *message, cenote_error *err);
 /* Aborts: deletes every file that was neither committed nor handed over. */
 CENOTE_API void cenote_writer_close(cenote_writer *writer);
+
+/* Tells which of `options->shard_count` writers must get each row, so that every bucket, fixed or dynamic, has one
+ * writer. `out` has the INT column `shard`, with a row for each of `rows`. Every call for one commit must pass the same
+ * `snapshot_id`: the latest when the write began, or 0 if there was none. In a table that has no buckets to divide,
+ * every shard is 0; if it has no primary key either, any writer may take any row. */
+CENOTE_API cenote_status cenote_table_shard(cenote_table *table, struct ArrowArrayStream *rows, int64_t snapshot_id,
+                                            const cenote_write_options *options, struct ArrowArrayStream *out,
+                                            cenote_error *err);
 
 /* Commits the messages of any number of writers as one snapshot. Pass the options that the writers had.
  * The files are kept on failure, so that the commit can be repeated or aborted. */

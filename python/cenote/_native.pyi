@@ -54,6 +54,7 @@ writer_open: Callable[..., Handle]
 writer_write: Callable[..., None]
 writer_commit: Callable[..., Commit]
 writer_prepare: Callable[..., bytes]
+table_shard: Callable[..., Handle]
 table_commit: Callable[..., Commit]
 table_abort: Callable[..., None]
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Writer:
     """Turns rows into files that no reader sees until they are committed. `Table.writer` makes one.
 
-    Use it in a `with` block, on one thread at a time. Leaving the block without `commit` or `prepare` deletes the files.
+    Use it in a `with` block, on one thread at a time. Leaving it without `commit` or `prepare` deletes the files.
     """
 
     def __init__(self, table: Table, mode: _commit.Mode, options: _commit.WriteOptions) -> None:

@@ -5,6 +5,8 @@
 #include "api/table.h"
 #include "base/monitor.h"
 #include "column/arrow.h"
+#include "column/type_text.h"
+#include "table/shard.h"
 
 struct cenote_writer {
     cenote_table *table;
@@ -36,6 +38,8 @@ static cenote_status read_options(const cenote_table *table, const cenote_write_
     if (out->commit_user ? !*out->commit_user : out->commit_id != 0)
         return cn_fail(err, CENOTE_INVALID, "a commit id needs a commit user that is not empty");
     if (out->commit_id < 0) return cn_fail(err, CENOTE_INVALID, "a commit id cannot be negative");
+    if (out->shard_count > INT32_MAX || out->shard >= CN_MAX(out->shard_count, 1))
+        return cn_fail(err, CENOTE_INVALID, "there is no shard %" PRIu64 " of %" PRIu64, out->shard, out->shard_count);
     if (out->if_snapshot < CENOTE_NO_SNAPSHOT) return cn_fail(err, CENOTE_INVALID, "a snapshot id cannot be negative");
     return CENOTE_OK;
 }
@@ -152,6 +156,24 @@ cenote_status cenote_table_write(cenote_table *table, struct ArrowArrayStream *r
     CN_TRY(cenote_writer_open(table, options, &writer, err));
     CN_TRY(cenote_writer_write(writer, rows, err));
     return cenote_writer_commit(writer, result, err);
+}
+
+cenote_status cenote_table_shard(cenote_table *table, struct ArrowArrayStream *rows, int64_t snapshot_id,
+                                 const cenote_write_options *options, struct ArrowArrayStream *out, cenote_error *err) {
+    CN_AUTO(taken_stream) taken = rows;
+    CN_REQUIRE(err, table, taken, out);
+    cenote_write_options given;
+    CN_TRY(read_options(table, options, &given, err));
+    if (!rows->release) return cn_fail(err, CENOTE_INVALID, "the stream of rows has been released");
+    cenote_context *context = table->catalog->context;
+    CN_AUTO(cn_arena) arena = {0};
+    CN_AUTO(cn_arena) input_arena = {0};
+    const cn_type *input_type, *type;
+    cn_stream *input, *shards;
+    CN_TRY(cn_type_parse_columns("shard INT NOT NULL", &arena, &type, err));
+    CN_TRY(cn_arrow_import_stream(context, rows, &input_arena, &input_type, &input, err));
+    CN_TRY(cn_shard_rows(table->table, &given, snapshot_id, &input_arena, input_type, input, &shards, err));
+    return cn_arrow_export_stream(context, type, shards, out, err);
 }
 
 static cenote_status parse_messages(const cenote_bytes *serialized, size_t count, cn_arena *arena, cn_messages *out,

@@ -62,13 +62,23 @@ cenote_status cn_assigner_load(cn_assigner *self, const cn_site *site, const cn_
     return CENOTE_OK;
 }
 
+int32_t cn_assigner_find(const cn_assigner *self, int32_t hash) {
+    return self->slot_count ? (int32_t)(uint32_t)*probe(self, hash) - 1 : -1;
+}
+
 static cenote_status place(cn_assigner *self, const cn_table_config *config, int32_t hash, uint64_t *slot,
                            cenote_error *err) {
-    size_t limit = (size_t)config->dynamic_max_buckets;
-    while (self->first_with_room < CN_MIN(self->buckets.count, limit) &&
-           self->buckets.items[self->first_with_room].hashes.count >= (uint64_t)config->dynamic_target_rows)
-        self->first_with_room++;
-    size_t bucket = self->first_with_room < limit ? self->first_with_room : (uint32_t)hash % limit;
+    size_t limit = (size_t)config->dynamic_max_buckets, first = self->share.first, step = CN_MAX(self->share.step, 1);
+    if (step > 1 && cn_share_of_new_key(hash, step, limit) != first)
+        return cn_fail(err, CENOTE_CONFLICT,
+                       "a new key belongs to another shard: its row was given to the wrong writer, or the table was "
+                       "overwritten since the rows were divided");
+    size_t bucket = first + self->full_count * step;
+    for (; bucket < CN_MIN(self->buckets.count, limit) &&
+           self->buckets.items[bucket].hashes.count >= (uint64_t)config->dynamic_target_rows;
+         bucket += step)
+        self->full_count++;
+    if (bucket >= limit) bucket = first + (uint32_t)hash / step % self->full_count * step;
     CN_TRY(add_buckets_through(self, bucket, err));
     CN_TRY(CN_VEC_PUSH(&self->buckets.items[bucket].hashes, hash, err));
     self->buckets.items[bucket].changed = true;

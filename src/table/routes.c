@@ -68,6 +68,7 @@ static cenote_status find_partition(cn_routes *self, cn_bytes row, cn_partition_
         partition->row = self->partition_rows.keys.items[number];
         CN_TRY(CN_VEC_PUSH(&self->partitions, partition, err));
         if (self->allowed) CN_TRY(check_allowed(self, row, err));
+        if (self->shard_count) partition->assigner.share = cn_share_of(row, self->shard, self->shard_count);
         CN_TRY(load_assigner(self, partition, err));
     }
     *out = self->partitions.items[number];

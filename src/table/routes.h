@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     cn_file_target *target;
     const cn_predicate *allowed; /* on the partition's ROW; rows outside it are refused */
+    size_t shard, shard_count;   /* as in cenote_write_options */
     /* What the write builds on. All are empty for an overwrite, which starts from nothing. */
     cn_manifests base_manifests;
     cn_index_entries base_indexes;

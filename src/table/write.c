@@ -58,6 +58,8 @@ cenote_status cn_table_writer_open(cn_table *table, const cenote_write_options *
     CN_TRY(cn_commit_spec_of(&table->config, options, &self->arena, &self->commit, err));
     CN_TRY(cn_file_target_init(&table->site, &table->config, options->dry_run != 0, &self->target, err));
     self->routes.target = &self->target;
+    self->routes.shard = options->shard;
+    self->routes.shard_count = options->shard_count;
     self->routes.allowed = self->commit.partitions;
     if (!options->dry_run) cn_store_prepare_create(table->site.store, table->site.root);
     CN_TRY(load_base(self, err));

@@ -14,6 +14,8 @@ cenote_write_options cn_py_write_options(cn_py_call *call) {
     options.if_snapshot = (int64_t)cn_py_count(call, "if_snapshot", &is_conditional);
     if (is_conditional && options.if_snapshot == 0) options.if_snapshot = CENOTE_NO_SNAPSHOT;
     options.dry_run = cn_py_switch(call, "dry_run");
+    options.shard = cn_py_count(call, "shard", NULL);
+    options.shard_count = cn_py_count(call, "shard_count", NULL);
     options.monitor = cn_py_monitor(call);
     return options;
 }
@@ -49,6 +51,15 @@ static PyObject *writer_prepare(cn_py_call *call) {
     return bytes;
 }
 
+static PyObject *table_shard(cn_py_call *call) {
+    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    struct ArrowArrayStream *rows = cn_py_rows(call, "rows"), shards;
+    int64_t snapshot_id = cn_py_number(call, "snapshot");
+    cenote_write_options options = cn_py_write_options(call);
+    CN_PY_RUN(call, cenote_table_shard(table, rows, snapshot_id, &options, &shards, &call->error));
+    return cn_py_from_stream(call, &shards);
+}
+
 static PyObject *table_commit(cn_py_call *call) {
     cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
     size_t count;
@@ -68,11 +79,8 @@ static PyObject *table_abort(cn_py_call *call) {
 }
 
 const cn_py_function cn_py_write_functions[] = {
-    CN_PY_FUNCTION(writer_open),
-    CN_PY_FUNCTION(writer_write),
-    CN_PY_FUNCTION(writer_commit),
-    CN_PY_FUNCTION(writer_prepare),
-    CN_PY_FUNCTION(table_commit),
-    CN_PY_FUNCTION(table_abort),
-    {0},
+    CN_PY_FUNCTION(writer_open),   CN_PY_FUNCTION(writer_write),
+    CN_PY_FUNCTION(writer_commit), CN_PY_FUNCTION(writer_prepare),
+    CN_PY_FUNCTION(table_shard),   CN_PY_FUNCTION(table_commit),
+    CN_PY_FUNCTION(table_abort),   {0},
 };
