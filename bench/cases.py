@@ -1,4 +1,4 @@
-"""The rows of the benchmark: the tables that each needs, the job it gives a contender, and the rows that must result."""
+"""The rows of the benchmark: the tables that each needs, the job it gives a contender, and the rows expected."""
 
 import shutil
 from collections.abc import Callable
@@ -45,7 +45,7 @@ class Bench:
     def save(self, name: str, query: str) -> Path:
         path = self.folder / f"{name}.parquet"
         if not path.exists():
-            duckdb.sql(query).write_parquet(str(path))
+            duckdb.execute(f"copy ({query}) to '{path}'")
         return path
 
     def updated_by(self, run: int) -> str:
@@ -81,7 +81,7 @@ class Bench:
         source = duckdb.read_parquet(str(self.source))
         types = dict(zip(source.columns, source.types, strict=True))
         values = ", ".join(f"{column}::{types[column]}" for column in columns)
-        count, total = duckdb.sql(f"select count(*), sum(hash({values})) from ({query})").fetchall()[0]
+        count, total = duckdb.execute(f"select count(*), sum(hash({values})) from ({query})").fetchall()[0]
         return int(count), int(total or 0)
 
     def expected_fingerprint(self, query: str, columns: tuple[str, ...]) -> tuple[int, int]:

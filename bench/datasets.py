@@ -42,7 +42,8 @@ def flights_query(folder: Path, scale: float) -> str:
     return f"""
         select row_number() over (order by repeat, line) id, * exclude (repeat, line, time_hour),
                time_hour at time zone 'UTC' time_hour
-        from range({max(1, round(FLIGHTS_REPEATS * scale))}) r(repeat), (select row_number() over () line, * from {flights})
+        from range({max(1, round(FLIGHTS_REPEATS * scale))}) r(repeat),
+             (select row_number() over () line, * from {flights})
         order by id"""
 
 
@@ -67,7 +68,7 @@ class Dataset:
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
                 partial = Path(scratch) / "partial.parquet"
-                duckdb.sql(self.query(Path(scratch), scale)).write_parquet(str(partial), compression="zstd")
+                duckdb.execute(f"copy ({self.query(Path(scratch), scale)}) to '{partial}' (compression zstd)")
                 partial.rename(path)
         return path
 

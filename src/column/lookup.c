@@ -25,7 +25,7 @@ static size_t edit_distance(cn_bytes a, cn_bytes b) {
     return cost[a.size][b.size];
 }
 
-static const char *nearest_name(const cn_type *row, cn_bytes name) {
+const char *cn_column_nearest(const cn_type *row, cn_bytes name) {
     const char *nearest = NULL;
     size_t too_far = (name.size + 1) / 3 + 1;
     for (size_t i = 0; i < row->field_count; i++) {
@@ -44,7 +44,7 @@ cenote_status cn_column_lookup(const cn_type *row, const char *name, size_t *out
         return CENOTE_OK;
     }
     cn_excerpt shown = cn_text_excerpt(cn_bytes_of(name));
-    const char *nearest = nearest_name(row, cn_bytes_of(name));
+    const char *nearest = cn_column_nearest(row, cn_bytes_of(name));
     if (nearest)
         return cn_fail(err, CENOTE_INVALID, "there is no column '%s'; did you mean '%s'?", shown.text, nearest);
     CN_AUTO(cn_buffer) list = {0};

@@ -18,7 +18,7 @@ typedef struct {
     size_t full_count; /* of those, from the first on */
 } cn_assigner;
 
-void cn_assigner_clear(cn_assigner *assigner);
+void cn_assigner_clear(cn_assigner *self);
 /* Adds the hashes of one stored bucket. */
 CN_CHECKED cenote_status cn_assigner_load(cn_assigner *assigner, const cn_site *site, const cn_table_config *config,
                                           const cn_index_entry *entry, cenote_error *err);

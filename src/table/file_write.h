@@ -44,7 +44,7 @@ CN_CHECKED cenote_status cn_rolling_writer_pause(cn_rolling_writer *writer, ceno
 /* Finishes the current file, if there is one. */
 CN_CHECKED cenote_status cn_rolling_writer_roll(cn_rolling_writer *writer, cenote_error *err);
 /* Removes the current file. Finished ones stay. */
-void cn_rolling_writer_drop_current(cn_rolling_writer *writer);
-void cn_rolling_writer_clear(cn_rolling_writer *writer);
+void cn_rolling_writer_drop_current(cn_rolling_writer *self);
+void cn_rolling_writer_clear(cn_rolling_writer *self);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "column/cast.h"
 #include "column/gather.h"
+#include "column/lookup.h"
 #include "column/type_text.h"
 #include "column/value_text.h"
 #include "merge/engine.h"
@@ -37,6 +38,13 @@ static ptrdiff_t find_column(const cn_type *table, const cn_type *given, const c
     return found;
 }
 
+static cenote_status refuse_extra(const cn_type *table, const cn_type *given, const char *name, cenote_error *err) {
+    const char *nearest = cn_column_nearest(table, cn_bytes_of(name));
+    if (nearest && cn_type_find_name(given, nearest) < 0)
+        return cn_fail(err, CENOTE_INVALID, "the table has no column '%s'; did you mean '%s'?", name, nearest);
+    return cn_fail(err, CENOTE_INVALID, "the table has no column '%s'; --ignore-extra leaves it out", name);
+}
+
 static cenote_status match_columns(input *self, const cenote_write_options *options, cenote_error *err) {
     const cn_type *table = self->config->schema->type;
     self->kind_column = options->row_kind_column ? cn_type_find_name(self->type, options->row_kind_column) : -1;
@@ -50,7 +58,7 @@ static cenote_status match_columns(input *self, const cenote_write_options *opti
             return cn_fail(err, CENOTE_INVALID, "the input has column '%s' twice", name);
         if (column >= 0) self->columns[column] = (ptrdiff_t)i;
         if (column < 0 && (ptrdiff_t)i != self->kind_column && !options->ignore_extra)
-            return cn_fail(err, CENOTE_INVALID, "the table has no column '%s'; --ignore-extra leaves it out", name);
+            return refuse_extra(table, self->type, name, err);
     }
     for (size_t i = 0; i < table->field_count; i++) {
         const cn_field *field = &table->fields[i];

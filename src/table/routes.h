@@ -36,7 +36,7 @@ typedef struct {
     cn_arena arena;
 } cn_routes;
 
-void cn_routes_clear(cn_routes *routes);
+void cn_routes_clear(cn_routes *self);
 /* Adds each row of `records`, the buffered batch number `source`, to its bucket. */
 CN_CHECKED cenote_status cn_routes_add(cn_routes *routes, const cn_batch *records, uint32_t source, cenote_error *err);
 /* The one bucket of a table that has neither partitions nor buckets. */

@@ -19,11 +19,11 @@ CN_CHECKED cenote_status cn_table_writer_write(cn_table_writer *writer, const cn
 /* Finishes every file, once however often it is called. The messages live as long as the writer. */
 CN_CHECKED cenote_status cn_table_writer_finish(cn_table_writer *writer, cn_messages *out, cenote_error *err);
 /* The finished files are now the caller's to commit or delete. */
-void cn_table_writer_hand_over(cn_table_writer *writer);
+void cn_table_writer_hand_over(cn_table_writer *self);
 /* Finishes and commits, with the outcomes of cn_commit. */
 CN_CHECKED cenote_status cn_table_writer_commit(cn_table_writer *writer, cn_commit_result *result, cenote_error *err);
 /* Deletes the files that no snapshot may name and that were not handed over, and the directories left empty. */
-void cn_table_writer_close(cn_table_writer *writer);
+void cn_table_writer_close(cn_table_writer *self);
 
 /* Commits messages that writers with these options handed over. It deletes none of their files. */
 CN_CHECKED cenote_status cn_table_commit(const cn_table *table, cn_messages messages,

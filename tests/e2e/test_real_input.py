@@ -1,4 +1,4 @@
-"""The main job on public data: write, upsert and read back. DuckDB's aggregates over the source must be the result's."""
+"""The main job on public data: write, upsert and read back. DuckDB's aggregates over both must agree."""
 
 import duckdb
 import pytest

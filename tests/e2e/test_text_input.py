@@ -104,6 +104,12 @@ def test_headers_match_in_any_case_and_order(cenote):
     assert cenote.read("t") == [{"id": 1, "Größe": "large"}]
 
 
+def test_a_misspelled_header_suggests_the_column(cenote):
+    cenote.create("t", "id INT, seen_at DATE")
+    message = cenote("write", "t", save(cenote, "id,Seen At\n1,2024-01-31\n"), status=1).stderr
+    assert "did you mean 'seen_at'?" in message
+
+
 def test_quotes_keep_line_breaks_separators_and_emptiness(cenote):
     save(cenote, 'id,v\r\n1,"a\r\nb"\r\n2,"x,""y"""\r\n3,""\r\n4,\r\n5,NA\r\n')
     assert [row["v"] for row in cenote.rows("cat", "input.csv")] == ["a\r\nb", 'x,"y"', "", None, "NA"]

@@ -61,6 +61,7 @@ static void values_and_statistics_survive_every_codec(void **state) {
         cn_written written;
         size_t row_count;
         CN_AUTO(cn_writer_ref) writer = write_file(type, &batch, 1, codecs[i], &file, &written);
+        assert_non_null(writer);
         SAMPLE_OK(read_file(cn_buffer_bytes(&file), (cn_read_spec){0}, &read, &row_count));
         assert_string_equal(sample_column_text(type, &read), sample_column_text(type, &batch));
         const cn_stats *stats = written.stats;
@@ -80,6 +81,7 @@ static void filter_selection_and_positions_span_chunks(void **state) {
     cn_written written;
     size_t row_count;
     CN_AUTO(cn_writer_ref) writer = write_file(type, &batch, TIMES, "none", &file, &written);
+    assert_non_null(writer);
     assert_true(file.size > 1 << 20);
     uint8_t *selection = cn_arena_alloc(&sample.arena, cn_bits_size(3 * TIMES), 1);
     for (size_t row = 0; row < 3 * TIMES; row += 2) cn_bit_set(selection, row);
@@ -100,6 +102,7 @@ static void damaged_files_give_errors(void **state) {
     cn_written written;
     size_t row_count;
     CN_AUTO(cn_writer_ref) writer = write_file(type, &batch, 1, "none", &file, &written);
+    assert_non_null(writer);
     for (size_t at = 0; at < file.size; at++) {
         /* Only a cut just after the header leaves a whole file. */
         cenote_status status = read_file((cn_bytes){file.data, at}, (cn_read_spec){0}, &read, &row_count);

@@ -121,18 +121,18 @@ static cenote_status decode_index(const char *fields, cn_bytes record, cn_record
 
 static void files_are_read_by_their_own_schema(void **state) {
     (void)state;
-    static const char *const fields =
-        FIELD("_VERSION", "\"int\"") "," FIELD("_FILE_NAME", "[\"string\",\"null\"]") "," FIELD("_NEW", "{\"type\":"
-                                                                                                        "\"map\","
-                                                                                                        "\"values\":"
-                                                                                                        "\"double\"}") "," FIELD(
-            "_KIND",
-            "\"int\"") "," FIELD("_PARTITION",
-                                 "\"bytes\"") "," FIELD("_BUCKET",
-                                                        "\"long\"") "," FIELD("_INDEX_TYPE",
-                                                                              "\"string\"") "," FIELD("_FILE_SIZE",
-                                                                                                      "\"int\"") "," FIELD("_ROW_COUNT",
-                                                                                                                           "\"long\"");
+    static const char *const fields = FIELD("_VERSION", "\"int\"") "," FIELD("_FILE_NAME", "[\"string\",\"null\"]") "," FIELD(
+        "_NEW",
+        "{\"type\":"
+        "\"map\","
+        "\"values\":"
+        "\"double\"}") "," FIELD("_KIND",
+                                 "\"int\"") "," FIELD("_PARTITION",
+                                                      "\"bytes\"") "," FIELD("_BUCKET",
+                                                                             "\"long\"") "," FIELD("_INDEX_TYPE",
+                                                                                                   "\"string\"") "," FIELD("_FILE_SIZE",
+                                                                                                                           "\"int\"") "," FIELD("_ROW_COUNT",
+                                                                                                                                                "\"long\"");
     cn_records records;
     SAMPLE_OK(decode_index(fields, BYTES("\2\2\0\2n\1\24\2k12345678\0\0\0\6\2T\10\12"), &records));
     const cn_index_entry *entry = records.items;

@@ -24,7 +24,7 @@
         if (!strstr(error.message, (words))) fail_msg("'%s' is not in: %s", (words), error.message); \
     } while (0)
 
-/* Runs the suite below the empty directory `root`, and returns the number of failures. */
-int store_conformance_run(const char *name, cenote_store *store, const char *root);
+/* Runs the suite below the empty `directory`, and returns the number of failures. */
+int store_conformance_run(const char *name, cenote_store *tested, const char *directory);
 
 #endif
