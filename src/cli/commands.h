@@ -31,7 +31,8 @@ typedef struct {
     X(drop) \
     X(db_create) \
     X(db_list) \
-    X(db_drop)
+    X(db_drop) \
+    X(gateway)
 // clang-format on
 
 #define CN_DECLARE_COMMAND(name) extern const cn_command cn_##name##_command;

@@ -37,7 +37,7 @@ typedef struct {
     void *user_data;
 } cn_gateway_options;
 
-/* Copies the options. CENOTE_CONFLICT: another gateway serves the directory. */
+/* Copies the options. CENOTE_EXISTS: another gateway serves the directory. */
 cenote_status cn_gateway_start(cenote_context *context, const cn_gateway_options *options, cn_gateway **out,
                                cenote_error *err);
 /* Lets the requests in progress end, then frees the gateway. Accepts NULL. */

@@ -6,12 +6,13 @@ import pytest
 
 from support.command import Cenote
 from support.fake_bucket import FakeBucket
+from support.gateway import Gateway
 from support.http_mock import MockServer
 from support.minio import running_minio
 from support.object_stores import Endpoint, StoreShell
 
 
-@pytest.fixture(params=["minio"])
+@pytest.fixture(params=["minio", "gateway_s3", "gateway_oss"])
 def endpoint(request):
     """Each real server, in each dialect that it speaks."""
     return request.getfixturevalue(request.param)
@@ -21,6 +22,22 @@ def endpoint(request):
 def minio(tmp_path_factory):
     with running_minio(tmp_path_factory.mktemp("minio")) as port:
         yield Endpoint(port)
+
+
+@pytest.fixture(scope="session")
+def gateway(tmp_path_factory):
+    with Gateway(tmp_path_factory.mktemp("gateway")) as server:
+        yield server
+
+
+@pytest.fixture
+def gateway_s3(gateway):
+    return gateway.s3
+
+
+@pytest.fixture
+def gateway_oss(gateway):
+    return gateway.oss
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ class Endpoint:
     scheme: str = "s3"
     access_key: str = ACCESS_KEY
     secret_key: str = SECRET_KEY
+    token: str | None = None
 
     @property
     def url(self) -> str:
@@ -33,8 +34,10 @@ class Endpoint:
     def options(self) -> dict[str, str]:
         if self.scheme == "oss":
             keys = {"accessKeyId": self.access_key, "accessKeySecret": self.secret_key}
+            keys |= {"securityToken": self.token} if self.token else {}
             return {f"fs.oss.{name}": value for name, value in {"endpoint": self.url, **keys}.items()}
         keys = {"access-key": self.access_key, "secret-key": self.secret_key, "region": "us-east-1"}
+        keys |= {"session.token": self.token} if self.token else {}
         return {
             f"s3.{name}": value for name, value in {"endpoint": self.url, "path.style.access": "true", **keys}.items()
         }
@@ -46,9 +49,10 @@ class Endpoint:
     def fresh_location(self) -> str:
         return f"{self.scheme}://{BUCKET}/{uuid.uuid4().hex[:12]}"
 
-    def client(self) -> Any:
+    def client(self, service: str = "s3", **settings: Any) -> Any:
         keys = {"aws_access_key_id": self.access_key, "aws_secret_access_key": self.secret_key}
-        return boto3.client("s3", endpoint_url=self.url, region_name="us-east-1", **keys)
+        given = {"endpoint_url": self.url, "region_name": "us-east-1", "aws_session_token": self.token}
+        return boto3.client(service, **given | keys | settings)
 
     def names(self, location: str) -> list[str]:
         """The objects below a location, from there down."""
