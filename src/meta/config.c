@@ -18,6 +18,8 @@ static const char *const fixed_options[] = {
     "sequence.field",
     "sequence.field.sort-order",
     "rowkind.field",
+    "deletion-vectors.enabled",
+    "force-lookup",
     "primary-key",
     "partition",
     "partition.default-name",
@@ -190,6 +192,23 @@ static cenote_status parse_merging(cn_table_config *config, cenote_error *err) {
     return CENOTE_OK;
 }
 
+static cenote_status parse_lookup(cn_table_config *config, cenote_error *err) {
+    static const char *const producers[] = {"none", "input", "lookup", "full-compaction", NULL};
+    const cn_options *options = &config->options;
+    int producer;
+    bool forced, merges_on_read;
+    CN_TRY(cn_options_choice(options, "changelog-producer", producers, &producer, err));
+    CN_TRY(cn_options_bool(options, "deletion-vectors.enabled", false, &config->deletion_vectors, err));
+    CN_TRY(cn_options_bool(options, "deletion-vectors.merge-on-read", false, &merges_on_read, err));
+    CN_TRY(cn_options_bool(options, "force-lookup", false, &forced, err));
+    config->changelog_producer = (cn_changelog_producer)producer;
+    if (!cn_table_has_key(config)) return CENOTE_OK;
+    config->unique_above_zero = config->deletion_vectors || config->merge_engine == CN_ENGINE_FIRST_ROW;
+    config->needs_lookup = config->unique_above_zero || forced || producer == CN_PRODUCER_LOOKUP;
+    config->hides_level_zero = config->unique_above_zero && !(config->deletion_vectors && merges_on_read);
+    return CENOTE_OK;
+}
+
 static cenote_status parse_plain_options(cn_table_config *config, cenote_error *err) {
     const struct {
         const char *key;
@@ -298,6 +317,7 @@ cenote_status cn_table_config_parse(const cn_schema *schema, const cenote_option
     CN_TRY(parse_keys(&config, arena, err));
     CN_TRY(parse_buckets(&config, err));
     CN_TRY(parse_merging(&config, err));
+    CN_TRY(parse_lookup(&config, err));
     CN_TRY(parse_plain_options(&config, err));
     CN_TRY(level_zero_text(&config.options, "file.format", "parquet", arena, &config.file_format, err));
     CN_TRY(parse_stats_modes(&config, arena, err));

@@ -30,6 +30,13 @@ typedef enum {
     CN_ENGINE_FIRST_ROW,
 } cn_merge_engine;
 
+typedef enum {
+    CN_PRODUCER_NONE,
+    CN_PRODUCER_INPUT,
+    CN_PRODUCER_LOOKUP,
+    CN_PRODUCER_FULL_COMPACTION,
+} cn_changelog_producer;
+
 typedef struct {
     enum { CN_STATS_NONE, CN_STATS_COUNTS, CN_STATS_TRUNCATE, CN_STATS_FULL } kind;
     int32_t length; /* for CN_STATS_TRUNCATE */
@@ -60,6 +67,12 @@ typedef struct {
     bool sequence_descending, ignore_delete, ignore_update_before, thin_mode, write_only;
     ptrdiff_t row_kind_column; /* `rowkind.field`, or -1 */
     int32_t level_count;
+    cn_changelog_producer changelog_producer;
+    bool deletion_vectors;
+    /* These are false in an append table. */
+    bool needs_lookup;      /* a record above level 0 is a complete row, with all older ones folded in */
+    bool unique_above_zero; /* above level 0 a key has at most one row that is not deleted */
+    bool hides_level_zero;  /* from batch reads */
 
     const char *file_format; /* of new level-0 files, in lower case */
     const char *data_file_prefix, *changelog_file_prefix;

@@ -15,6 +15,12 @@ typedef enum { CN_SOURCE_APPEND, CN_SOURCE_COMPACT } cn_file_source;
 /* Sizes and counts read from a manifest are from 0 to this, so a few can be added without overflow. */
 #define CN_COUNT_LIMIT ((int64_t)1 << 48)
 
+/* Where a data file's deletion vector is. All-zero: it has none. */
+typedef struct {
+    const struct cn_index_entry *index;
+    const struct cn_vector_range *range;
+} cn_vector;
+
 /* Paimon's DataFileMeta. Start a new one from cn_data_file_blank. */
 typedef struct {
     const char *name;
@@ -31,6 +37,7 @@ typedef struct {
     cn_names value_stats_columns, write_columns;
     cn_ids write_column_sequences;
     const char *external_path;
+    cn_vector vector; /* not stored with the file, and never copied deeply: see cn_vectors_attach */
 } cn_data_file;
 typedef struct {
     cn_data_file *items;
@@ -78,7 +85,7 @@ typedef struct {
 #define CN_INDEX_HASH "HASH"
 #define CN_INDEX_DELETION_VECTORS "DELETION_VECTORS"
 
-typedef struct {
+typedef struct cn_vector_range {
     const char *data_file_name;
     int32_t offset, length;
     int64_t cardinality; /* or CN_ABSENT */
@@ -96,7 +103,7 @@ typedef struct {
 } cn_global_index;
 
 /* A row of an index manifest. Zero is right for all that a hash index does not use. */
-typedef struct {
+typedef struct cn_index_entry {
     int32_t kind; /* CN_ENTRY_ADD on disk */
     int32_t bucket;
     cn_bytes partition;

@@ -28,7 +28,7 @@ static const option_rule option_rules[] = {
     {"sequence.snapshot-ordering", "false", ALWAYS, false},
     {"write.sequence-number-init-mode", "scan", WRITING, true},
     {"primary-key.nullable", "false", ALWAYS, false},
-    {"deletion-vectors.enabled", "false", ALWAYS, true},
+    {"deletion-vectors.enabled", "false", WRITING, true},
     {"pk-clustering-override", "false", ALWAYS, false},
     {"changelog-producer", "none", WRITING, false},
     {"row-tracking.enabled", "false", WRITING, false},
@@ -149,9 +149,4 @@ cenote_status cn_features_check_file(const cn_schema *file_schema, const cn_data
             return cn_fail(err, CENOTE_UNSUPPORTED, "data evolution is not supported: _WRITE_COLS of %s lacks '%s'",
                            file->name, file_schema->type->fields[i].name);
     return CENOTE_OK;
-}
-
-cenote_status cn_features_check_index(const cn_index_entry *entry, cenote_error *err) {
-    if (strcmp(entry->type, CN_INDEX_DELETION_VECTORS) != 0) return CENOTE_OK;
-    return refuse(CN_ACCESS_READ, "deletion vectors (deletion-vectors.enabled)", "", "", err);
 }

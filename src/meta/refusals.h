@@ -14,7 +14,5 @@ CN_CHECKED cenote_status cn_features_check(const cn_table_config *config, cn_acc
 /* For a live data file that is about to be read or rewritten. `file_schema` is the one it was written with. */
 CN_CHECKED cenote_status cn_features_check_file(const cn_schema *file_schema, const cn_data_file *file,
                                                 cenote_error *err);
-/* For each index entry of the snapshot that is about to be read. */
-CN_CHECKED cenote_status cn_features_check_index(const cn_index_entry *entry, cenote_error *err);
 
 #endif

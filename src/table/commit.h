@@ -28,7 +28,8 @@ typedef struct {
     int64_t if_snapshot_id;
     bool has_watermark;
     int64_t watermark;
-    bool dry_run; /* checks and counts, but writes nothing */
+    cn_options properties; /* of the snapshot */
+    bool dry_run;          /* checks and counts, but writes nothing */
     cenote_monitor *monitor;
 
     /* The files were just written and never offered before, so they are not looked for on the store or in the table. */

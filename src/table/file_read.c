@@ -7,12 +7,13 @@
 #include "format/format.h"
 #include "meta/paths.h"
 #include "meta/refusals.h"
+#include "meta/vectors.h"
 #include "table/evolve.h"
 
 /* Where one column of the scan's type comes from. */
 typedef struct {
     bool needed; /* by the output or by the residual filter */
-    bool is_constant, is_identity;
+    bool is_constant, is_identity, is_position;
     cn_value constant;
     size_t stored_index; /* in the reader's type */
     size_t read_index;   /* in the reader's batches */
@@ -90,6 +91,8 @@ static cenote_status find_source(const file_stream *self, const cn_schema *writt
     ptrdiff_t in_partition = cn_type_find_id(self->scan->config->partition.type, field->id);
     ptrdiff_t in_schema = cn_type_find_id(written->type, field->id);
     bool is_sequence = field->id == CN_SEQUENCE_NUMBER_ID, is_kind = field->id == CN_VALUE_KIND_ID;
+    out->is_position = field->id == CN_POSITION_ID;
+    if (out->is_position) return CENOTE_OK;
     out->is_constant = true;
     if (in_partition >= 0)
         return cn_row_field(self->choice.split->partition, (size_t)in_partition, field->type, &out->constant, err);
@@ -147,10 +150,14 @@ static cenote_status start_reading(file_stream *self, cenote_error *err) {
     for (size_t i = 0; i < count; i++) {
         column_source *source = &self->sources[i];
         source->needed = used[i];
-        if (!used[i] || source->is_constant) continue;
+        self->spec.positions |= source->is_position;
+        if (!used[i] || source->is_constant || source->is_position) continue;
         source->read_index = self->spec.column_count;
         read_columns[self->spec.column_count++] = source->stored_index;
     }
+    if (self->choice.file->vector.range)
+        CN_TRY(
+            cn_vector_selection(scan->site, scan->config, self->choice.file, &self->arena, &self->spec.selection, err));
     return self->reader->read(self->reader, &self->spec, &self->rows, err);
 }
 
@@ -160,8 +167,8 @@ static cenote_status make_column(const file_stream *self, size_t index, cn_batch
     const column_source *source = &self->sources[index];
     const cn_field *field = &self->scan->type->fields[index];
     if (source->is_constant) return cn_value_repeat(context, field->type, &source->constant, read->length, out, err);
-    cn_column *stored = &read->children[source->read_index];
-    if (source->is_identity) {
+    cn_column *stored = &read->children[source->is_position ? self->spec.column_count : source->read_index];
+    if (source->is_identity || source->is_position) {
         *out = CN_MOVE(*stored);
         return CENOTE_OK;
     }

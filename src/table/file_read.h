@@ -8,12 +8,15 @@
 #include "table/schemas.h"
 #include "table/split.h"
 
+/* The id of a BIGINT column that is not stored: each row's position in its file, deleted rows counted. */
+#define CN_POSITION_ID 2147483000
+
 /* What to take from each of many files. It and all that it points to must outlive their streams. */
 typedef struct {
     const cn_site *site;
     const cn_table_config *config;
     cn_schemas *schemas;
-    const cn_type *type;   /* a ROW of table columns, and perhaps of the sequence number and the kind */
+    const cn_type *type;   /* a ROW of table columns, and perhaps of the sequence number, the kind and the position */
     const size_t *columns; /* of `type`: the ones that batches hold */
     size_t column_count;
     const cn_predicate *filter; /* on `type`; exactly the matching rows come back */
@@ -30,7 +33,8 @@ typedef struct {
     bool assume_inserts;      /* every row gets the kind +I */
 } cn_file_choice;
 
-/* The file is opened by the first pull, and closed at its end. */
+/* Rows that the file's deletion vector names are left out. The file is opened by the first pull, and closed at its end.
+ */
 CN_CHECKED cenote_status cn_file_stream_open(const cn_file_scan *scan, cn_file_choice choice, cn_stream **out,
                                              cenote_error *err);
 

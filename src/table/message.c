@@ -16,11 +16,17 @@ static const cn_slot message_fields[] = {
     CN_SLOT("total_buckets", CN_SLOT_INT, CN_REQUIRED, cn_message, total_buckets),
     CN_LIST_SLOT("new_files", CN_REQUIRED, cn_message, new_files, cn_data_file_layout),
     CN_LIST_SLOT("changelog_files", CN_REQUIRED, cn_message, changelog_files, cn_data_file_layout),
+    CN_LIST_SLOT("removed_files", CN_REQUIRED, cn_message, removed_files, cn_data_file_layout),
+    CN_LIST_SLOT("removed_vectors", CN_REQUIRED, cn_message, vectors.removed, cn_index_entry_layout),
+    CN_LIST_SLOT("added_vectors", CN_REQUIRED, cn_message, vectors.added, cn_index_entry_layout),
     CN_LIST_SLOT("compact_before", CN_REQUIRED, cn_message, compact_before, cn_data_file_layout),
     CN_LIST_SLOT("compact_after", CN_REQUIRED, cn_message, compact_after, cn_data_file_layout),
     CN_LIST_SLOT("compact_changelog", CN_REQUIRED, cn_message, compact_changelog, cn_data_file_layout),
+    CN_LIST_SLOT("compact_removed_vectors", CN_REQUIRED, cn_message, compact_vectors.removed, cn_index_entry_layout),
+    CN_LIST_SLOT("compact_added_vectors", CN_REQUIRED, cn_message, compact_vectors.added, cn_index_entry_layout),
     CN_LIST_SLOT("new_indexes", CN_REQUIRED, cn_message, new_indexes, cn_index_entry_layout),
     CN_LIST_SLOT("base_indexes", CN_REQUIRED, cn_message, base_indexes, cn_index_entry_layout),
+    CN_SLOT("base_snapshot_id", CN_SLOT_LONG, CN_REQUIRED, cn_message, base_snapshot_id),
 };
 static const cn_slot message_layout = CN_STRUCT_SLOT(CN_REQUIRED, cn_message, message_fields);
 static const cn_slot list_fields[] = {

@@ -4,17 +4,28 @@
 
 #include "meta/entry.h"
 
+/* Index files of deletion vectors, as cn_vector_edit_finish gives them. */
+typedef struct {
+    cn_index_entries removed, added;
+} cn_vector_change;
+
 typedef struct {
     cn_bytes partition;
     int32_t bucket;
     int32_t total_buckets; /* the count that the rows were routed by; negative if it is not fixed */
     cn_data_files new_files, changelog_files;
+    /* Either of these makes the snapshot an OVERWRITE, which is CENOTE_CONFLICT if one of the files is gone or its
+     * vector has changed. Entries must be whole, with their statistics. */
+    cn_data_files removed_files;
+    cn_vector_change vectors;
     cn_data_files compact_before, compact_after, compact_changelog;
-    /* Each replaces this bucket's entry of its type. */
+    cn_vector_change compact_vectors;
+    /* Each replaces this bucket's hash index. */
     cn_index_entries new_indexes;
     /* The hash index entries that the writer started from. The messages of a partition must between them list those of
      * all its buckets, written or not; any one message may hold them all. */
     cn_index_entries base_indexes;
+    int64_t base_snapshot_id; /* the latest when the writer started; 0 if there was none, or it did not look */
 } cn_message;
 typedef struct {
     cn_message *items;

@@ -8,6 +8,7 @@
 #include "merge/sections.h"
 #include "meta/manifest.h"
 #include "meta/refusals.h"
+#include "meta/vectors.h"
 #include "table/buckets.h"
 #include "table/prune.h"
 
@@ -35,7 +36,9 @@ static cenote_status keep_manifest(void *state, const cn_manifest *manifest, boo
 }
 
 static cenote_status keep_entry(void *state, const cn_manifest_entry *entry, bool *keep, cenote_error *err) {
-    return cn_pruner_keep_entry(&((planner *)state)->pruner, entry, keep, err);
+    const planner *self = state;
+    *keep = entry->bucket != CN_POSTPONE_BUCKET && (entry->file.level > 0 || !self->scan->config->hides_level_zero);
+    return *keep ? cn_pruner_keep_entry(&self->pruner, entry, keep, err) : CENOTE_OK;
 }
 
 /* Adds files that must stay together, and that directly follow the bucket's earlier ones in memory. */
@@ -86,7 +89,17 @@ static cenote_status plan_section(planner *self, const cn_split *bucket, const c
     return pack(self, bucket, files, err);
 }
 
+static cenote_status plan_lone_files(planner *self, const cn_split *bucket, cenote_error *err) {
+    cn_data_file *next = bucket->files.items;
+    for (size_t i = 0; i < bucket->files.count; i++) {
+        const cn_data_file *file = &bucket->files.items[i];
+        CN_TRY(plan_section(self, bucket, &(cn_section){.run_count = 1, .files = &file, .file_count = 1}, &next, err));
+    }
+    return CENOTE_OK;
+}
+
 static cenote_status plan_key_bucket(planner *self, const cn_split *bucket, cenote_error *err) {
+    if (!cn_split_is_merged(self->scan->config, bucket)) return plan_lone_files(self, bucket, err);
     CN_AUTO(cn_arena) scratch = {0};
     cn_data_files unordered = {NULL, bucket->files.count};
     CN_SET(unordered.items, cn_arena_copy(&scratch, bucket->files.items, unordered.count * sizeof(cn_data_file)), err);
@@ -118,16 +131,15 @@ static cenote_status list_buckets(const cn_scan *scan, const cn_entry_filter *fi
     cn_manifest_entries entries;
     CN_TRY(cn_snapshot_manifests(&scan->table->site, scan->snapshot, arena, manifests, err));
     CN_TRY(cn_live_entries(&scan->table->site, *manifests, filter, arena, &entries, err));
+    cn_index_entries indexes = {0};
+    if (scan->snapshot)
+        CN_TRY(cn_index_manifest_read(&scan->table->site, scan->snapshot->index_manifest, arena, &indexes, err));
+    CN_TRY(cn_vectors_attach(indexes, entries, err));
     return cn_buckets_of(scan->config, entries, arena, out, err);
 }
 
 /* Refusing here keeps a read from failing after it has given rows. */
 static cenote_status check_features(const cn_scan *scan, cn_splits splits, cenote_error *err) {
-    CN_AUTO(cn_arena) scratch = {0};
-    cn_index_entries indexes;
-    const char *index_manifest = scan->snapshot ? scan->snapshot->index_manifest : NULL;
-    CN_TRY(cn_index_manifest_read(&scan->table->site, index_manifest, &scratch, &indexes, err));
-    for (size_t i = 0; i < indexes.count; i++) CN_TRY(cn_features_check_index(&indexes.items[i], err));
     for (const cn_split *split = splits.items; split < splits.items + splits.count; split++)
         for (const cn_data_file *file = split->files.items; file < split->files.items + split->files.count; file++) {
             const cn_schema *written;

@@ -3,6 +3,7 @@
 #include "table/read.h"
 
 #include "base/monitor.h"
+#include "meta/vectors.h"
 #include "table/prune.h"
 #include "table/section_read.h"
 
@@ -16,7 +17,8 @@ typedef struct {
     const size_t *first_columns;     /* 0, 1, 2... */
 
     size_t next_split, next_part;
-    cn_sections sections; /* of the split at hand */
+    bool is_merged; /* this and the next are of the split at hand */
+    cn_sections sections;
     /* If set, files whose every row is wanted are counted here instead of being read. */
     uint64_t *unread_rows;
     uint64_t rows_given;
@@ -95,9 +97,10 @@ static cenote_status prepare_merging(reader *self, cenote_error *err) {
 
 static cenote_status open_raw(reader *self, const cn_split *split, const cn_data_file *file, cn_stream **out,
                               cenote_error *err) {
-    if (!self->unread_rows || self->raw.filter)
+    int64_t live_rows = cn_data_file_live_rows(file);
+    if (!self->unread_rows || self->raw.filter || live_rows == CN_ABSENT)
         return cn_file_stream_open(&self->raw, (cn_file_choice){.split = split, .file = file}, out, err);
-    *self->unread_rows += (uint64_t)file->row_count;
+    *self->unread_rows += (uint64_t)live_rows;
     return CENOTE_OK;
 }
 
@@ -105,16 +108,16 @@ static cenote_status open_raw(reader *self, const cn_split *split, const cn_data
 static cenote_status step(reader *self, cn_stream **out, cenote_error *err) {
     const cn_table_config *config = self->scan->config;
     const cn_split *split = &self->plan.splits.items[self->next_split];
-    bool has_key = cn_table_has_key(config);
-    if (has_key && self->next_part == 0)
+    if (self->next_part == 0) self->is_merged = cn_split_is_merged(config, split);
+    if (self->is_merged && self->next_part == 0)
         CN_TRY(cn_sections_of(config->key.type, split->files, &self->plan.arena, &self->sections, err));
     size_t part = self->next_part++;
-    if (part == (has_key ? self->sections.count : split->files.count)) {
+    if (part == (self->is_merged ? self->sections.count : split->files.count)) {
         self->next_split++;
         self->next_part = 0;
         return CENOTE_OK;
     }
-    if (!has_key) return open_raw(self, split, &split->files.items[part], out, err);
+    if (!self->is_merged) return open_raw(self, split, &split->files.items[part], out, err);
     const cn_section *section = &self->sections.items[part];
     if (section->file_count == 1 && section->files[0]->delete_row_count == 0)
         return open_raw(self, split, section->files[0], out, err);

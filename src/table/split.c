@@ -9,15 +9,40 @@
 #define VERSION 1
 #define HEADER_BYTES 16
 
+/* An index entry for each file that has a vector, in their order and with only that vector. */
+static cenote_status list_vectors(cn_data_files files, cn_arena *arena, cn_index_entries *out, cenote_error *err) {
+    CN_NEW(out->items, arena, files.count, err);
+    for (const cn_data_file *file = files.items; file < files.items + files.count; file++) {
+        if (!file->vector.range) continue;
+        out->items[out->count] = *file->vector.index;
+        out->items[out->count++].vectors = (cn_vector_ranges){(cn_vector_range *)file->vector.range, 1};
+    }
+    return CENOTE_OK;
+}
+
+static cenote_status attach_vectors(cn_index_entries indexes, cn_data_files files, cenote_error *err) {
+    size_t next = 0;
+    for (size_t i = 0; i < files.count && next < indexes.count; i++) {
+        const cn_index_entry *index = &indexes.items[next];
+        const char *name = index->vectors.count == 1 ? index->vectors.items->data_file_name : NULL;
+        if (!name || strcmp(name, files.items[i].name) != 0) continue;
+        files.items[i].vector = (cn_vector){index, index->vectors.items};
+        next++;
+    }
+    return next == indexes.count ? CENOTE_OK : cn_fail(err, CENOTE_CORRUPT, "a split has a stray deletion vector");
+}
+
 cenote_status cn_split_serialize(const cn_split *split, int64_t snapshot_id, cn_buffer *out, cenote_error *err) {
     uint8_t header[HEADER_BYTES] = MAGIC;
     cn_store_le32(header + 4, VERSION);
     cn_store_le64(header + 8, (uint64_t)snapshot_id);
     cn_buffer_append(out, header, sizeof header);
+    CN_AUTO(cn_arena) scratch = {0};
     cn_message message = {.partition = split->partition,
                           .bucket = split->bucket,
                           .total_buckets = split->total_buckets,
                           .new_files = split->files};
+    CN_TRY(list_vectors(split->files, &scratch, &message.vectors.added, err));
     CN_TRY(cn_messages_serialize((cn_messages){&message, 1}, out, err));
     return cn_buffer_check(out, err);
 }
@@ -38,6 +63,14 @@ cenote_status cn_split_parse(cn_bytes bytes, int64_t snapshot_id, cn_arena *aren
                        "the split is of snapshot %" PRId64 ", but the scan is of snapshot %" PRId64, planned_id,
                        snapshot_id);
     const cn_message *message = messages.items;
+    CN_TRY(attach_vectors(message->vectors.added, message->new_files, err));
     *out = (cn_split){message->partition, message->bucket, message->total_buckets, message->new_files};
     return CENOTE_OK;
+}
+
+bool cn_split_is_merged(const cn_table_config *config, const cn_split *split) {
+    bool has_rivals = false;
+    for (size_t i = 0; config->unique_above_zero && i < split->files.count; i++)
+        has_rivals |= split->files.items[i].level == 0 || split->files.items[i].delete_row_count != 0;
+    return cn_table_has_key(config) && (!config->unique_above_zero || has_rivals);
 }

@@ -2,6 +2,7 @@
 #ifndef CN_TABLE_SPLIT_H
 #define CN_TABLE_SPLIT_H
 
+#include "meta/config.h"
 #include "meta/entry.h"
 
 typedef struct {
@@ -13,6 +14,9 @@ typedef struct {
     cn_split *items;
     size_t count;
 } cn_splits;
+
+/* False if each file can be read by itself, through its deletion vector, even where key ranges overlap. */
+bool cn_split_is_merged(const cn_table_config *config, const cn_split *split);
 
 /* Appends versioned, checksummed bytes that name the snapshot which the split was planned from. */
 CN_CHECKED cenote_status cn_split_serialize(const cn_split *split, int64_t snapshot_id, cn_buffer *out,

@@ -137,11 +137,13 @@ static cenote_status add_message(staged_files *self, const cn_message *message, 
             CN_TRY(cn_data_file_path(directory, file, &self->arena, &path, err));
             CN_TRY(add_path(self, file->name, path, err));
         }
-    for (size_t i = 0; i < message->new_indexes.count; i++) {
-        const cn_index_entry *index = &message->new_indexes.items[i];
-        CN_TRY(cn_index_file_path(&table->site, &table->config, index, &self->arena, &path, err));
-        CN_TRY(add_path(self, index->name, path, err));
-    }
+    const cn_index_entries indexes[] = {message->new_indexes, message->vectors.added, message->compact_vectors.added};
+    for (size_t list = 0; list < CN_COUNT(indexes); list++)
+        for (size_t i = 0; i < indexes[list].count; i++) {
+            const cn_index_entry *index = &indexes[list].items[i];
+            CN_TRY(cn_index_file_path(&table->site, &table->config, index, &self->arena, &path, err));
+            CN_TRY(add_path(self, index->name, path, err));
+        }
     return CENOTE_OK;
 }
 

@@ -107,29 +107,51 @@ static cenote_status check_message(const cn_change *change, const cn_message *me
 static cenote_status note_partition(cn_change *change, const cn_message *message, bool assigns_keys,
                                     cenote_error *err) {
     size_t number;
-    bool added;
     CN_TRY(check_message(change, message, err));
-    CN_TRY(cn_map_add(&change->partition_numbers, message->partition, &number, &added, err));
+    CN_TRY(cn_map_add(&change->partition_numbers, message->partition, &number, NULL, err));
     cn_changed_partition *partition = &change->partitions[number];
-    if (!added && partition->total_buckets != message->total_buckets)
+    partition->assigns_keys |= assigns_keys;
+    /* A change of the bucket count removes the old buckets' files in messages of their own. */
+    if (message->removed_files.count && !message->new_files.count) return CENOTE_OK;
+    if (partition->total_buckets && partition->total_buckets != message->total_buckets)
         return cn_fail(err, CENOTE_CONFLICT, "%s was written for %d buckets, but other buckets of this commit for %d",
                        cn_change_place(change, message->partition, message->bucket).text, message->total_buckets,
                        partition->total_buckets);
     partition->total_buckets = message->total_buckets;
-    partition->assigns_keys |= assigns_keys;
     return CENOTE_OK;
 }
 
+static size_t vector_file_count(const cn_vector_change *vectors) {
+    return vectors->removed.count + vectors->added.count;
+}
+
+static void add_indexes(cn_index_entries *to, cn_index_entries from) {
+    for (size_t i = 0; i < from.count; i++) to->items[to->count++] = from.items[i];
+}
+
+static void add_vectors(cn_change *change, const cn_vector_change *vectors) {
+    add_indexes(&change->vectors.removed, vectors->removed);
+    add_indexes(&change->vectors.added, vectors->added);
+}
+
+static bool changes_rows(const cn_message *message) {
+    return message->removed_files.count + vector_file_count(&message->vectors) > 0;
+}
+
 static cenote_status add_compaction(cn_change *change, const cn_message *message, cenote_error *err) {
-    if (message->compact_before.count + message->compact_after.count > 0)
+    if (message->compact_before.count + message->compact_after.count + vector_file_count(&message->compact_vectors) > 0)
         CN_TRY(note_partition(change, message, false, err));
+    add_vectors(change, &message->compact_vectors);
     CN_TRY(add_entries(&change->entries, message, message->compact_before, CN_ENTRY_DELETE, err));
     CN_TRY(add_entries(&change->entries, message, message->compact_after, CN_ENTRY_ADD, err));
     return add_entries(&change->changelog, message, message->compact_changelog, CN_ENTRY_ADD, err);
 }
 
 static cenote_status add_new_files(cn_change *change, const cn_message *message, cenote_error *err) {
-    if (message->new_files.count + message->new_indexes.count > 0)
+    if (changes_rows(message) && change->replaces)
+        return cn_fail(err, CENOTE_INVALID, "an overwrite cannot also remove single files or rows");
+    if (changes_rows(message)) change->kind = CN_COMMIT_OVERWRITE;
+    if (message->new_files.count + message->new_indexes.count > 0 || changes_rows(message))
         CN_TRY(note_partition(change, message, message->new_indexes.count > 0, err));
     for (size_t i = 0; i < message->new_indexes.count; i++) {
         cn_index_entry entry = message->new_indexes.items[i];
@@ -140,19 +162,22 @@ static cenote_status add_new_files(cn_change *change, const cn_message *message,
         entry.bucket = message->bucket;
         change->new_indexes.items[change->new_indexes.count++] = entry;
     }
-    for (size_t i = 0; i < message->base_indexes.count; i++)
-        change->base_indexes.items[change->base_indexes.count++] = message->base_indexes.items[i];
+    add_indexes(&change->base_indexes, message->base_indexes);
+    add_vectors(change, &message->vectors);
+    CN_TRY(add_entries(&change->entries, message, message->removed_files, CN_ENTRY_DELETE, err));
     CN_TRY(add_entries(&change->entries, message, message->new_files, CN_ENTRY_ADD, err));
-    if (change->kind == CN_COMMIT_OVERWRITE) return CENOTE_OK;
+    if (change->replaces) return CENOTE_OK;
     return add_entries(&change->changelog, message, message->changelog_files, CN_ENTRY_ADD, err);
 }
 
 static cenote_status make_room(cn_change *change, cn_messages messages, cn_arena *arena, cenote_error *err) {
     bool compaction = change->kind == CN_COMMIT_COMPACT;
-    size_t files = 0, changelog = 0, new_indexes = 0, base_indexes = 0;
+    size_t files = 0, changelog = 0, new_indexes = 0, base_indexes = 0, vectors = 0;
     for (size_t i = 0; i < messages.count; i++) {
         const cn_message *message = &messages.items[i];
-        files += compaction ? message->compact_before.count + message->compact_after.count : message->new_files.count;
+        files += compaction ? message->compact_before.count + message->compact_after.count
+                            : message->removed_files.count + message->new_files.count;
+        vectors += vector_file_count(compaction ? &message->compact_vectors : &message->vectors);
         changelog += compaction ? message->compact_changelog.count : message->changelog_files.count;
         new_indexes += message->new_indexes.count;
         base_indexes += message->base_indexes.count;
@@ -161,6 +186,8 @@ static cenote_status make_room(cn_change *change, cn_messages messages, cn_arena
     CN_NEW(change->changelog.items, arena, changelog, err);
     CN_NEW(change->new_indexes.items, arena, new_indexes, err);
     CN_NEW(change->base_indexes.items, arena, base_indexes, err);
+    CN_NEW(change->vectors.removed.items, arena, vectors, err);
+    CN_NEW(change->vectors.added.items, arena, vectors, err);
     CN_NEW(change->partitions, arena, messages.count, err);
     return CENOTE_OK;
 }
@@ -180,6 +207,16 @@ static cenote_status check_distinct(const cn_change *change, cenote_error *err) 
     return CENOTE_OK;
 }
 
+static cenote_status bound_partitions(cn_change *change, cn_arena *arena, cenote_error *err) {
+    cn_manifest_entries one_each = {NULL, change->partition_numbers.keys.count};
+    cn_stats *stats;
+    CN_NEW(one_each.items, arena, one_each.count, err);
+    for (size_t i = 0; i < one_each.count; i++) one_each.items[i].partition = change->partition_numbers.keys.items[i];
+    CN_TRY(cn_partition_stats(change->config->partition.type, one_each, arena, &stats, err));
+    change->partition_stats = stats;
+    return CENOTE_OK;
+}
+
 cenote_status cn_change_build(const cn_table_config *config, const cn_commit_spec *spec, bool compaction,
                               cn_arena *arena, cn_change *out, cenote_error *err) {
     bool overwrite = !compaction && spec->overwrite != CN_OVERWRITE_NONE;
@@ -188,6 +225,7 @@ cenote_status cn_change_build(const cn_table_config *config, const cn_commit_spe
         .kind = compaction  ? CN_COMMIT_COMPACT
                 : overwrite ? CN_COMMIT_OVERWRITE
                             : CN_COMMIT_APPEND,
+        .replaces = overwrite,
         .by_predicate = overwrite && (spec->overwrite != CN_OVERWRITE_DYNAMIC || config->partition.count == 0),
         .predicate = overwrite && spec->overwrite == CN_OVERWRITE_STATIC ? spec->partitions : NULL,
     };
@@ -195,9 +233,7 @@ cenote_status cn_change_build(const cn_table_config *config, const cn_commit_spe
     for (size_t i = 0; i < spec->messages.count; i++)
         CN_TRY((compaction ? add_compaction : add_new_files)(&change, &spec->messages.items[i], err));
     CN_TRY(check_distinct(&change, err));
-    cn_stats *stats;
-    CN_TRY(cn_partition_stats(config->partition.type, change.entries, arena, &stats, err));
-    change.partition_stats = stats;
+    CN_TRY(bound_partitions(&change, arena, err));
     *out = CN_MOVE(change);
     return CENOTE_OK;
 }

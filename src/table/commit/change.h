@@ -6,21 +6,23 @@
 #include "table/commit.h"
 
 typedef struct {
-    int32_t total_buckets;
-    bool assigns_keys; /* it gets a new hash index file */
+    int32_t total_buckets; /* 0 if files are only removed */
+    bool assigns_keys;     /* it gets a new hash index file */
 } cn_changed_partition;
 
 typedef struct {
     const cn_table_config *config;
     cn_commit_kind kind;
+    bool replaces;               /* it deletes whatever is live in its scope; other OVERWRITEs name their files */
     cn_manifest_entries entries; /* in each bucket, DELETEs come first */
     cn_manifest_entries changelog;
     cn_index_entries new_indexes, base_indexes;
+    cn_vector_change vectors;
 
     cn_map partition_numbers; /* of the partitions that have entries or new indexes */
     cn_changed_partition *partitions;
-    const cn_stats *partition_stats; /* of the entries */
-    /* The scope is those partitions; or, if this is set, all that `predicate` matches. An OVERWRITE replaces it. */
+    const cn_stats *partition_stats; /* of those partitions */
+    /* The scope is those partitions; or, if this is set, all that `predicate` matches. */
     bool by_predicate;
     const cn_predicate *predicate;
 } cn_change;

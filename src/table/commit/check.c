@@ -16,7 +16,7 @@ static cenote_status check_bucket_counts(const file_check *self, cenote_error *e
         ptrdiff_t number;
         CN_TRY(cn_change_find_partition(self->change, entry->partition, &number, err));
         int32_t ours = number < 0 ? -1 : self->change->partitions[number].total_buckets;
-        if (ours > 0 && entry->total_buckets > 0 && ours != entry->total_buckets)
+        if (self->survives[i] && ours > 0 && entry->total_buckets > 0 && ours != entry->total_buckets)
             return cn_fail(err, CENOTE_CONFLICT,
                            "the rows were written for %d buckets, but the files in %s for %d; to change the number, "
                            "overwrite the partition",
@@ -146,12 +146,12 @@ cenote_status cn_commit_check_files(const cn_change *change, cn_manifest_entries
     const cn_manifest_entry *missing = NULL;
     CN_NEW(self.survives, &self.arena, live.count, err);
     for (size_t i = 0; i < live.count; i++) self.survives[i] = true;
-    if (change->kind == CN_COMMIT_COMPACT) CN_TRY(match_deletes(&self, &missing, err));
+    if (change->kind != CN_COMMIT_APPEND && !change->replaces) CN_TRY(match_deletes(&self, &missing, err));
     CN_TRY(check_adds(&self, result, err));
     if (missing)
         return cn_fail(err, CENOTE_CONFLICT, "another writer has compacted or removed the file %s in %s",
                        missing->file.name, cn_change_place(change, missing->partition, missing->bucket).text);
-    if (change->kind == CN_COMMIT_OVERWRITE) self.live.count = 0;
+    if (change->replaces) self.live.count = 0;
     CN_TRY(check_bucket_counts(&self, err));
     if (!cn_table_has_key(change->config)) return CENOTE_OK;
 

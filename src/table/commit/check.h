@@ -12,5 +12,9 @@ CN_CHECKED cenote_status cn_commit_check_files(const cn_change *change, cn_manif
 /* Checks the change against the parent's index entries, and gives the entries that follow it. */
 CN_CHECKED cenote_status cn_commit_apply_indexes(const cn_site *site, const cn_change *change, cn_index_entries current,
                                                  cn_arena *arena, cn_index_entries *out, cenote_error *err);
+/* The same for its deletion vectors, unless it replaces its scope. `live` is as above. */
+CN_CHECKED cenote_status cn_commit_apply_vectors(const cn_change *change, cn_manifest_entries live,
+                                                 cn_index_entries current, cn_arena *arena, cn_index_entries *out,
+                                                 cenote_error *err);
 
 #endif

@@ -35,18 +35,18 @@ static bool needs_live_files(const cn_commit_job *job, const cn_snapshot *parent
     return job->writer.config->bucket_mode != CN_BUCKETS_UNAWARE && !starts_at(job->spec, parent);
 }
 
-/* Sets the delta: an OVERWRITE first deletes whatever is live in its scope now. */
+/* Sets the delta: a replacement first deletes whatever is live in its scope now. */
 static cenote_status check_files(const cn_commit_job *job, cn_manifests manifests, cn_draft *draft, cenote_error *err) {
     const cn_change *change = job->change;
     cn_manifest_entries live = {0};
     /* A DELETE repeats its ADD's statistics, so that a reader which prunes by them drops both or neither. */
-    cn_entry_filter filter = {keep_manifest, keep_entry, (void *)change,
-                              .drop_stats = change->kind != CN_COMMIT_OVERWRITE};
+    cn_entry_filter filter = {keep_manifest, keep_entry, (void *)change, .drop_stats = !change->replaces};
     if (needs_live_files(job, draft->publication.parent))
         CN_TRY(cn_live_entries(job->writer.site, manifests, &filter, &draft->arena, &live, err));
     CN_TRY(cn_commit_check_files(change, live, job->result, err));
     draft->publication.delta = change->entries;
-    if (change->kind != CN_COMMIT_OVERWRITE) return CENOTE_OK;
+    draft->live = live;
+    if (!change->replaces) return CENOTE_OK;
     for (size_t i = 0; i < live.count; i++) live.items[i].kind = CN_ENTRY_DELETE;
     cn_manifest_entries parts[] = {live, change->entries};
     return cn_entries_join(parts, CN_COUNT(parts), &draft->arena, &draft->publication.delta, err);
@@ -62,7 +62,9 @@ static cenote_status update_indexes(const cn_commit_job *job, cn_draft *draft, c
     cn_index_entries current, next;
     CN_TRY(cn_index_manifest_read(job->writer.site, *name, &draft->arena, &current, err));
     CN_TRY(cn_commit_apply_indexes(job->writer.site, change, current, &draft->arena, &next, err));
-    if (change->new_indexes.count == 0 && next.count == current.count) return CENOTE_OK;
+    if (change->kind != CN_COMMIT_APPEND && !change->replaces)
+        CN_TRY(cn_commit_apply_vectors(change, draft->live, next, &draft->arena, &next, err));
+    if (change->new_indexes.count + change->vectors.added.count == 0 && next.count == current.count) return CENOTE_OK;
     return cn_index_manifest_encode(&job->writer, next, &draft->arena, &draft->files, name, err);
 }
 
@@ -98,7 +100,7 @@ static cenote_status encode_shared(cn_commit_job *job, cenote_error *err) {
     cn_manifests changelog;
     job->changelog_list = (cn_list_file){NULL, CN_ABSENT};
     CN_TRY(cn_manifests_encode(&job->writer, change->entries, &job->arena, &job->files, &job->added_manifests, err));
-    if (change->kind != CN_COMMIT_OVERWRITE)
+    if (!change->replaces)
         CN_TRY(cn_manifest_list_encode(&job->writer, job->added_manifests, &job->arena, &job->files, &job->delta_list,
                                        err));
     CN_TRY(cn_manifests_encode(&job->writer, change->changelog, &job->arena, &job->files, &changelog, err));
@@ -118,7 +120,7 @@ static cenote_status encode_lists(cn_commit_job *job, cn_manifests inherited, bo
     if (!job->encoded) CN_TRY(encode_shared(job, err));
     snapshot->delta_list = job->delta_list;
     snapshot->changelog_list = job->changelog_list;
-    if (job->change->kind != CN_COMMIT_OVERWRITE) return CENOTE_OK;
+    if (!job->change->replaces) return CENOTE_OK;
 
     cn_manifest_entries deletes = draft->publication.delta;
     cn_manifests delta;
@@ -161,6 +163,7 @@ static cenote_status describe(const cn_commit_job *job, cn_draft *draft, cenote_
     CN_SET(snapshot->uuid, cn_arena_text(&draft->arena, uuid.text), err);
     snapshot->commit_user = job->user;
     snapshot->commit_identifier = job->spec->has_identifier ? job->spec->identifier : CN_BATCH_IDENTIFIER;
+    snapshot->properties = job->spec->properties;
     snapshot->commit_kind = job->change->kind;
     snapshot->writer_version = CN_WRITER_PREFIX CENOTE_VERSION_STRING;
     snapshot->time_ms = cn_now_ms(context);

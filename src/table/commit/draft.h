@@ -18,13 +18,14 @@ typedef struct {
     cn_pending_files files;
     bool encoded;
     cn_manifests added_manifests;
-    cn_list_file delta_list, changelog_list; /* an OVERWRITE's delta depends on the parent, so it has none here */
+    cn_list_file delta_list, changelog_list; /* a replacement's delta depends on the parent, so it has none here */
 } cn_commit_job;
 void cn_commit_job_clear(cn_commit_job *job);
 
 typedef struct {
     cn_arena arena;
-    cn_pending_files files; /* this attempt's own */
+    cn_pending_files files;   /* this attempt's own */
+    cn_manifest_entries live; /* the parent's files in scope, if the checks needed them */
     cn_snapshot snapshot;
     cn_publication publication;
 } cn_draft;

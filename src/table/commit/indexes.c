@@ -1,7 +1,8 @@
-/* indexes.c: the conflict checks on index files, and the index entries that follow a change.
+/* indexes.c: the conflict checks on hash indexes, and the index entries that follow a change.
  * I1. A key lives in one dynamic bucket. So new keys are assigned only if no bucket of their partition has changed its
  *     hash index since the writer read it, and known keys are written only while the index still sends them there. */
 #include "meta/hash_index.h"
+#include "meta/vectors.h"
 #include "table/commit/check.h"
 
 /* The hash index entries of the change's partitions, by partition and bucket. */
@@ -100,9 +101,9 @@ static cenote_status is_kept(const cn_change *change, const hash_entries *added,
                              cenote_error *err) {
     bool in_scope, is_hash = strcmp(entry->type, CN_INDEX_HASH) == 0;
     CN_TRY(cn_change_covers(change, entry->partition, &in_scope, err));
-    *out = !in_scope || change->kind != CN_COMMIT_OVERWRITE;
+    *out = !in_scope || !change->replaces;
     if (!in_scope || !*out) return CENOTE_OK;
-    if (!is_hash && change->kind == CN_COMMIT_COMPACT)
+    if (!is_hash && !cn_index_has_vectors(entry) && change->kind != CN_COMMIT_APPEND)
         return cn_fail(err, CENOTE_UNSUPPORTED, "rewriting files that have an index of type %s is not supported",
                        entry->type);
     ptrdiff_t partition;
@@ -115,7 +116,7 @@ cenote_status cn_commit_apply_indexes(const cn_site *site, const cn_change *chan
                                       cn_arena *arena, cn_index_entries *out, cenote_error *err) {
     CN_AUTO(hash_entries) added = {0};
     CN_TRY(collect(change, change->new_indexes, &added, err));
-    if (change->kind == CN_COMMIT_APPEND) {
+    if (change->kind != CN_COMMIT_COMPACT && !change->replaces) {
         CN_AUTO(hash_entries) hashes = {0};
         CN_TRY(collect(change, current, &hashes, err));
         CN_TRY(check_assignments(site, change, &hashes, err));

@@ -148,7 +148,7 @@ static void features_are_refused_by_name(void **state) {
         {"type", "format-table", false, false, false},
         {"type", "Materialized-Table", false, true, true},
         {"merge-engine", "partial-update", true, false, false},
-        {"deletion-vectors.enabled", "TRUE", true, false, false},
+        {"deletion-vectors.enabled", "TRUE", true, true, false},
         {"deletion-vectors.enabled", "true", false, true, true},
         {"data-evolution.enabled", "false", false, true, true},
         {"data-evolution.enabled", "true", false, false, false},
@@ -180,8 +180,6 @@ static void features_are_refused_by_name(void **state) {
     sample_assert_refused(cn_features_check_file(&table.schema, file, &sample.error), "lacks 'a'");
     sample_assert_refused(cn_features_check_file(&table.schema, sample_file("data-1.csv.gz").items, &sample.error),
                           "'csv'");
-    sample_assert_refused(cn_features_check_index(&(cn_index_entry){.type = CN_INDEX_DELETION_VECTORS}, &sample.error),
-                          "deletion vectors");
 }
 
 int main(void) {
