@@ -2,7 +2,7 @@
  * I1. Every argument, the result struct included, is checked before a commit, so none that landed is reported failed.
  * I2. A staged table is created after its files are finished, and just before they are committed. */
 #include "table/write.h"
-#include "api/table.h"
+#include "api/commit.h"
 #include "base/monitor.h"
 #include "column/arrow.h"
 #include "column/type_text.h"
@@ -29,8 +29,8 @@ static cenote_status check_writable(const cenote_table *table, cenote_error *err
     return cn_fail(err, CENOTE_INVALID, "$%s is a system table, which can only be read", table->system->name);
 }
 
-static cenote_status read_options(const cenote_table *table, const cenote_write_options *user,
-                                  cenote_write_options *out, cenote_error *err) {
+cenote_status cn_api_read_write_options(const cenote_table *table, const cenote_write_options *user,
+                                        cenote_write_options *out, cenote_error *err) {
     CN_TRY(check_writable(table, err));
     CN_TRY(cn_sized_struct_read(user, "cenote_write_options", out, sizeof *out, err));
     if (out->mode > CENOTE_OVERWRITE_DYNAMIC)
@@ -44,11 +44,11 @@ static cenote_status read_options(const cenote_table *table, const cenote_write_
     return CENOTE_OK;
 }
 
-static cenote_status check_result(const cenote_commit_result *user, cenote_error *err) {
+cenote_status cn_api_check_commit_result(const cenote_commit_result *user, cenote_error *err) {
     return user ? cn_api_check_struct(user, "cenote_commit_result", err) : CENOTE_OK;
 }
 
-static cenote_status report(const cn_commit_result *result, cenote_commit_result *user, cenote_error *err) {
+cenote_status cn_api_report_commit(const cn_commit_result *result, cenote_commit_result *user, cenote_error *err) {
     static const cenote_commit_outcome outcomes[] = {[CN_COMMITTED] = CENOTE_COMMITTED,
                                                      [CN_COMMIT_SKIPPED_EMPTY] = CENOTE_NOTHING_TO_COMMIT,
                                                      [CN_COMMIT_ALREADY_DONE] = CENOTE_ALREADY_COMMITTED,
@@ -79,7 +79,7 @@ cenote_status cenote_writer_open(cenote_table *table, const cenote_write_options
                                  cenote_error *err) {
     CN_REQUIRE(err, table, out);
     cenote_write_options given;
-    CN_TRY(read_options(table, options, &given, err));
+    CN_TRY(cn_api_read_write_options(table, options, &given, err));
     CN_AUTO(writer_ref) self = NULL;
     CN_SET(self, calloc(1, sizeof *self), err);
     self->table = cn_api_retain_table(table);
@@ -122,14 +122,14 @@ cenote_status cenote_writer_write(cenote_writer *writer, struct ArrowArrayStream
 
 cenote_status cenote_writer_commit(cenote_writer *writer, cenote_commit_result *result, cenote_error *err) {
     CN_REQUIRE(err, writer);
-    CN_TRY(check_result(result, err));
+    CN_TRY(cn_api_check_commit_result(result, err));
     CN_TRY(begin_step(writer, err));
     cn_messages messages;
     CN_TRY(cn_table_writer_finish(writer->writer, &messages, err));
     CN_TRY(settle_table(writer->table, &writer->options, err));
     cn_commit_result done;
     CN_TRY(cn_table_writer_commit(writer->writer, &done, err));
-    return report(&done, result, err);
+    return cn_api_report_commit(&done, result, err);
 }
 
 cenote_status cenote_writer_prepare(cenote_writer *writer, cenote_bytes *message, cenote_error *err) {
@@ -151,7 +151,7 @@ cenote_status cenote_table_write(cenote_table *table, struct ArrowArrayStream *r
                                  const cenote_write_options *options, cenote_commit_result *result, cenote_error *err) {
     CN_AUTO(taken_stream) taken = rows;
     CN_REQUIRE(err, table, taken);
-    CN_TRY(check_result(result, err));
+    CN_TRY(cn_api_check_commit_result(result, err));
     CN_AUTO(writer_ref) writer = NULL;
     CN_TRY(cenote_writer_open(table, options, &writer, err));
     CN_TRY(cenote_writer_write(writer, rows, err));
@@ -163,7 +163,7 @@ cenote_status cenote_table_shard(cenote_table *table, struct ArrowArrayStream *r
     CN_AUTO(taken_stream) taken = rows;
     CN_REQUIRE(err, table, taken, out);
     cenote_write_options given;
-    CN_TRY(read_options(table, options, &given, err));
+    CN_TRY(cn_api_read_write_options(table, options, &given, err));
     if (!rows->release) return cn_fail(err, CENOTE_INVALID, "the stream of rows has been released");
     cenote_context *context = table->catalog->context;
     CN_AUTO(cn_arena) arena = {0};
@@ -196,16 +196,16 @@ cenote_status cenote_table_commit(cenote_table *table, const cenote_bytes *messa
                                   const cenote_write_options *options, cenote_commit_result *result,
                                   cenote_error *err) {
     CN_REQUIRE(err, table);
-    CN_TRY(check_result(result, err));
+    CN_TRY(cn_api_check_commit_result(result, err));
     cenote_write_options given;
-    CN_TRY(read_options(table, options, &given, err));
+    CN_TRY(cn_api_read_write_options(table, options, &given, err));
     CN_AUTO(cn_arena) arena = {0};
     cn_messages parsed;
     CN_TRY(parse_messages(messages, message_count, &arena, &parsed, err));
     CN_TRY(settle_table(table, &given, err));
     cn_commit_result done;
     CN_TRY(cn_table_commit(table->table, parsed, &given, &done, err));
-    return report(&done, result, err);
+    return cn_api_report_commit(&done, result, err);
 }
 
 cenote_status cenote_table_abort(cenote_table *table, const cenote_bytes *messages, size_t message_count,

@@ -64,14 +64,3 @@ cenote_status cn_definition_check(const cn_table_definition *definition, const c
         if (option->value) CN_TRY(check_option(*option, schema, err));
     return CENOTE_OK;
 }
-
-cenote_status cn_schemas_equal(const cn_schema *a, const cn_schema *b, bool *out, cenote_error *err) {
-    cn_schema same_time = *b;
-    same_time.time_ms = a->time_ms;
-    CN_AUTO(cn_buffer) a_text = {0};
-    CN_AUTO(cn_buffer) b_text = {0};
-    CN_TRY(cn_schema_format(a, &a_text, err));
-    CN_TRY(cn_schema_format(&same_time, &b_text, err));
-    *out = cn_bytes_equal(cn_buffer_bytes(&a_text), cn_buffer_bytes(&b_text));
-    return CENOTE_OK;
-}

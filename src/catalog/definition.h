@@ -8,7 +8,5 @@
  * type included, may be anything. */
 CN_CHECKED cenote_status cn_definition_check(const cn_table_definition *definition, const cn_schema *schema,
                                              cenote_error *err);
-/* Whether both differ at most in their time of creation, so that files written by one are right under the other. */
-CN_CHECKED cenote_status cn_schemas_equal(const cn_schema *a, const cn_schema *b, bool *out, cenote_error *err);
 
 #endif

@@ -205,6 +205,7 @@ cenote_status cn_filesystem_attach(cenote_catalog *catalog, cenote_error *err) {
         .create_table = create_table,
         .rename_table = rename_table,
         .drop_table = drop_table,
+        .history = &cn_store_history,
     };
     catalog->ops = &ops;
     if (!catalog->warehouse) return CENOTE_OK;

@@ -26,6 +26,20 @@ typedef struct {
     X(describe) \
     X(log) \
     X(explain) \
+    X(alter) \
+    X(tag_create) \
+    X(tag_list) \
+    X(tag_drop) \
+    X(branch_create) \
+    X(branch_list) \
+    X(branch_rename) \
+    X(branch_drop) \
+    X(branch_fast_forward) \
+    X(restore) \
+    X(rollback) \
+    X(consumer_list) \
+    X(consumer_set) \
+    X(consumer_drop) \
     X(doctor) \
     X(rename) \
     X(drop) \

@@ -81,6 +81,14 @@ cenote_status cn_output_converted(cn_session *session, struct ArrowArrayStream *
     return print(session, rows, chosen, session->monitor);
 }
 
+cenote_status cn_output_listing(cn_session *session,
+                                cenote_status (*list)(cenote_table *, struct ArrowArrayStream *, cenote_error *)) {
+    struct ArrowArrayStream rows;
+    CN_CLI_TRY(cn_session_open_table(session));
+    CN_CLI_TRY(list(session->table, &rows, &session->error));
+    return cn_output_rows(session, &rows);
+}
+
 cenote_status cn_output_row(cn_session *session, const cn_cell *cells, size_t count) {
     struct ArrowArrayStream rows;
     cn_row_stream(&session->heap, cells, count, &rows);

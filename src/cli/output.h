@@ -16,6 +16,10 @@ extern const cn_flag cn_conversion_flags[];
 CN_CLI_CHECKED cenote_status cn_output_rows(cn_session *session, struct ArrowArrayStream *rows);
 /* The same, for a command that has cn_conversion_flags. */
 CN_CLI_CHECKED cenote_status cn_output_converted(cn_session *session, struct ArrowArrayStream *rows);
+/* Opens the session's table, and prints what `list` gives for it. */
+CN_CLI_CHECKED cenote_status cn_output_listing(cn_session *session,
+                                               cenote_status (*list)(cenote_table *, struct ArrowArrayStream *,
+                                                                     cenote_error *));
 /* Prints one row. A signal does not stop it, since it may report what has already been done. */
 CN_CLI_CHECKED cenote_status cn_output_row(cn_session *session, const cn_cell *cells, size_t count);
 /* Prints a number alone on a line. */

@@ -18,8 +18,8 @@ CN_CHECKED cenote_status cn_history_create_tag(const cn_site *site, cn_commit_lo
 CN_CHECKED cenote_status cn_history_drop_tag(const cn_site *site, cn_commit_lock *lock, const char *name,
                                              cenote_error *err);
 
-/* A retained snapshot, or else the one that a tag with this id keeps. */
-CN_CHECKED cenote_status cn_history_find_snapshot(const cn_site *site, int64_t id, cn_arena *arena,
-                                                  const cn_snapshot **out, cenote_error *err);
+/* The snapshot of `tag`. Without a tag: the retained snapshot of this id, or else the one that any tag keeps. */
+CN_CHECKED cenote_status cn_history_find_target(const cn_site *site, int64_t id, const char *tag, cn_arena *arena,
+                                                const cn_snapshot **out, cenote_error *err);
 
 #endif

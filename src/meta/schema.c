@@ -82,6 +82,17 @@ cenote_status cn_schema_format(const cn_schema *schema, cn_buffer *out, cenote_e
     return cn_meta_json_format(whole ? root : NULL, out, err);
 }
 
+cenote_status cn_schemas_equal(const cn_schema *a, const cn_schema *b, bool *out, cenote_error *err) {
+    cn_schema same_time = *b;
+    same_time.time_ms = a->time_ms;
+    CN_AUTO(cn_buffer) a_text = {0};
+    CN_AUTO(cn_buffer) b_text = {0};
+    CN_TRY(cn_schema_format(a, &a_text, err));
+    CN_TRY(cn_schema_format(&same_time, &b_text, err));
+    *out = cn_bytes_equal(cn_buffer_bytes(&a_text), cn_buffer_bytes(&b_text));
+    return CENOTE_OK;
+}
+
 cenote_status cn_schema_load(const cn_site *site, int64_t id, cn_arena *arena, cn_schema *out, cenote_error *err) {
     CN_AUTO(cn_buffer) json = {0};
     const char *path;

@@ -32,10 +32,17 @@ typedef struct {
  * NOT NULL. A definition that Java would reject is CENOTE_INVALID, and one that Cenote refuses CENOTE_UNSUPPORTED. */
 CN_CHECKED cenote_status cn_schema_define(const cn_table_definition *definition, int64_t now_ms, cn_arena *arena,
                                           cn_schema *out, cenote_error *err);
+/* The steps of a definition that a change to a schema repeats. The first gives a new field and all inside it the ids
+ * after `last_id`. The last takes keys from options, makes key columns NOT NULL and rejects what Java would. */
+CN_CHECKED cenote_status cn_field_number(cn_field *field, int32_t *last_id, cn_arena *arena, cenote_error *err);
+CN_CHECKED cenote_status cn_field_check_default(const cn_field *field, cenote_error *err);
+CN_CHECKED cenote_status cn_schema_settle(cn_schema *schema, cn_arena *arena, cenote_error *err);
 
 CN_CHECKED cenote_status cn_schema_parse(cn_bytes json, cn_arena *arena, cn_schema *out, cenote_error *err);
 /* Appends the file's content, as the current version. */
 CN_CHECKED cenote_status cn_schema_format(const cn_schema *schema, cn_buffer *out, cenote_error *err);
+/* Whether both differ at most in their time of creation, so that files written by one are right under the other. */
+CN_CHECKED cenote_status cn_schemas_equal(const cn_schema *a, const cn_schema *b, bool *out, cenote_error *err);
 /* The `fields` array of a schema to and from a NOT NULL ROW. The JSON is a new reference, or NULL without memory. */
 CN_CHECKED cenote_status cn_fields_from_json(const json_t *fields, cn_arena *arena, const cn_type **out,
                                              cenote_error *err);

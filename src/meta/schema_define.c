@@ -4,7 +4,7 @@
 #include "column/value_text.h"
 #include "meta/refusals.h"
 
-static cenote_status check_default(const cn_field *field, cenote_error *err) {
+cenote_status cn_field_check_default(const cn_field *field, cenote_error *err) {
     if (!field->default_value) return CENOTE_OK;
     if (cn_type_is_nested(field->type))
         return cn_fail(err, CENOTE_UNSUPPORTED, "a default value for %s is not supported",
@@ -37,7 +37,7 @@ static cenote_status number_fields(const cn_type *type, bool top_level, bool nam
         field->id = top_level ? ++*last_id : CN_NO_FIELD_ID;
         bool names_children = field->type->id == CN_TYPE_ROW && !cn_type_is_map(type);
         cenote_status status = number_fields(field->type, false, names_children, last_id, arena, &field->type, err);
-        if (status == CENOTE_OK && top_level) status = check_default(field, err);
+        if (status == CENOTE_OK && top_level) status = cn_field_check_default(field, err);
         CN_TRY(cn_context(status, err, "column %s", field->name));
         if (named && !top_level) field->id = ++*last_id;
     }
@@ -46,6 +46,13 @@ static cenote_status number_fields(const cn_type *type, bool top_level, bool nam
     numbered.nullable &= !top_level;
     CN_SET(*out, cn_type_new(arena, numbered), err);
     return CENOTE_OK;
+}
+
+cenote_status cn_field_number(cn_field *field, int32_t *last_id, cn_arena *arena, cenote_error *err) {
+    if (*last_id >= CN_KEY_FIELD_ID_START / 2)
+        return cn_fail(err, CENOTE_INVALID, "the table has run out of field ids");
+    field->id = ++*last_id;
+    return number_fields(field->type, false, field->type->id == CN_TYPE_ROW, last_id, arena, &field->type, err);
 }
 
 /* The list comes from the definition or from an option, which is then not stored. */
@@ -138,11 +145,18 @@ static cenote_status check_schema(const cn_schema *schema, cenote_error *err) {
     CN_TRY(check_buckets(&config, err));
     CN_TRY(check_field_options(schema, &scratch, err));
     CN_TRY(check_retention(&schema->options, err));
-    CN_TRY(cn_features_check(&config, CN_ACCESS_CREATE, err));
+    if (schema->id == 0) CN_TRY(cn_features_check(&config, CN_ACCESS_CREATE, err));
     /* What cannot be written and read back must not become a table. */
     cn_schema reread;
     CN_TRY(cn_schema_format(schema, &json, err));
     return cn_schema_parse(cn_buffer_bytes(&json), &scratch, &reread, err);
+}
+
+cenote_status cn_schema_settle(cn_schema *schema, cn_arena *arena, cenote_error *err) {
+    CN_TRY(take_keys(schema->primary_keys, "primary-key", schema, arena, &schema->primary_keys, err));
+    CN_TRY(take_keys(schema->partition_keys, "partition", schema, arena, &schema->partition_keys, err));
+    CN_TRY(check_columns(schema, arena, err));
+    return check_schema(schema, err);
 }
 
 cenote_status cn_schema_define(const cn_table_definition *definition, int64_t now_ms, cn_arena *arena, cn_schema *out,
@@ -152,10 +166,9 @@ cenote_status cn_schema_define(const cn_table_definition *definition, int64_t no
     CN_TRY(number_fields(schema.type, true, true, &schema.highest_field_id, arena, &schema.type, err));
     if (definition->comment) CN_SET(schema.comment, cn_arena_text(arena, definition->comment), err);
     CN_TRY(cn_options_set_all(&schema.options, arena, definition->options, err));
-    CN_TRY(take_keys(definition->primary_keys, "primary-key", &schema, arena, &schema.primary_keys, err));
-    CN_TRY(take_keys(definition->partition_keys, "partition", &schema, arena, &schema.partition_keys, err));
-    CN_TRY(check_columns(&schema, arena, err));
-    CN_TRY(check_schema(&schema, err));
+    schema.primary_keys = definition->primary_keys;
+    schema.partition_keys = definition->partition_keys;
+    CN_TRY(cn_schema_settle(&schema, arena, err));
     *out = schema;
     return CENOTE_OK;
 }

@@ -11,7 +11,7 @@
 #define MAX_PROBES 8
 #define MAX_LISTINGS 5
 
-static const char *hint_path(const cn_site *site, cn_hint hint, cn_arena *arena) {
+const char *cn_hint_path(const cn_site *site, cn_hint hint, cn_arena *arena) {
     return cn_arena_printf(arena, "%s/snapshot/%s", site->branch_root, hint == CN_HINT_LATEST ? "LATEST" : "EARLIEST");
 }
 
@@ -19,17 +19,16 @@ cenote_status cn_hint_write(const cn_site *site, cn_hint hint, int64_t id, cenot
     CN_AUTO(cn_arena) scratch = {0};
     const char *path;
     char text[24];
-    CN_SET(path, hint_path(site, hint, &scratch), err);
+    CN_SET(path, cn_hint_path(site, hint, &scratch), err);
     snprintf(text, sizeof text, "%" PRId64, id);
     return cn_store_put(site->store, path, cn_bytes_of(text), CN_PUT_HINT, err);
 }
 
-/* 0 if there is no usable hint. */
-static cenote_status read_hint(const cn_site *site, cn_hint hint, int64_t *out, cenote_error *err) {
+cenote_status cn_hint_read(const cn_site *site, cn_hint hint, int64_t *out, cenote_error *err) {
     CN_AUTO(cn_arena) scratch = {0};
     CN_AUTO(cn_buffer) text = {0};
     const char *path;
-    CN_SET(path, hint_path(site, hint, &scratch), err);
+    CN_SET(path, cn_hint_path(site, hint, &scratch), err);
     cenote_status status = cn_store_read_all(site->store, path, &text, err);
     if (status != CENOTE_OK || !cn_parse_int(cn_buffer_text(&text), out) || *out < 0 || *out >= CN_ID_LIMIT) *out = 0;
     return status == CENOTE_NOT_FOUND ? CENOTE_OK : status;
@@ -74,7 +73,7 @@ static cenote_status find_by_listing(const cn_site *site, cn_hint end, cn_arena 
 static cenote_status find_end(const cn_site *site, cn_hint end, cn_arena *arena, const cn_snapshot **out,
                               cenote_error *err) {
     int64_t id, step = end == CN_HINT_LATEST ? 1 : -1;
-    CN_TRY(read_hint(site, end, &id, err));
+    CN_TRY(cn_hint_read(site, end, &id, err));
     for (int probes = 0; id > 0 && probes < MAX_PROBES; probes++, id += step) {
         bool goes_on = false;
         if (id + step > 0) CN_TRY(cn_site_id_exists(site, "snapshot", id + step, &goes_on, err));

@@ -67,6 +67,10 @@ CN_CHECKED cenote_status cn_snapshot_at_time(const cn_site *site, int64_t time_m
                                              const cn_snapshot **out, cenote_error *err);
 
 typedef enum { CN_HINT_EARLIEST, CN_HINT_LATEST } cn_hint;
+/* NULL when memory runs out. */
+const char *cn_hint_path(const cn_site *site, cn_hint hint, cn_arena *arena);
+/* Gives 0 if there is no usable hint. */
+CN_CHECKED cenote_status cn_hint_read(const cn_site *site, cn_hint hint, int64_t *out, cenote_error *err);
 CN_CHECKED cenote_status cn_hint_write(const cn_site *site, cn_hint hint, int64_t id, cenote_error *err);
 
 #endif

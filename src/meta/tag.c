@@ -97,6 +97,10 @@ static cenote_status format_tag(const cn_snapshot *snapshot, int64_t now_ms, int
     return cn_buffer_check(out, err);
 }
 
+cenote_status cn_tag_snapshot_json(const cn_snapshot *snapshot, cn_buffer *out, cenote_error *err) {
+    return format_tag(snapshot, 0, CN_ABSENT, out, err);
+}
+
 cenote_status cn_tag_create(const cn_site *site, const char *name, const cn_snapshot *snapshot, int64_t retained_ms,
                             cenote_error *err) {
     CN_AUTO(cn_arena) scratch = {0};

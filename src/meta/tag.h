@@ -30,6 +30,8 @@ CN_CHECKED cenote_status cn_tag_load(const cn_site *site, const char *name, cn_a
                                      cenote_error *err);
 /* All of them, by name. One that does not parse fails the call. */
 CN_CHECKED cenote_status cn_tags_load(const cn_site *site, cn_arena *arena, cn_tags *out, cenote_error *err);
+/* Appends the snapshot file that a tag's snapshot was made from. */
+CN_CHECKED cenote_status cn_tag_snapshot_json(const cn_snapshot *snapshot, cn_buffer *out, cenote_error *err);
 /* Tags a loaded snapshot for `retained_ms`, or for good if that is CN_ABSENT. Has the outcomes of cn_store_create. */
 CN_CHECKED cenote_status cn_tag_create(const cn_site *site, const char *name, const cn_snapshot *snapshot,
                                        int64_t retained_ms, cenote_error *err);

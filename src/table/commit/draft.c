@@ -186,11 +186,11 @@ cenote_status cn_draft_prepare(cn_commit_job *job, bool is_retry, cn_draft *draf
         inherited = *job->spec->base_manifests;
     else
         CN_TRY(cn_snapshot_manifests(job->writer.site, parent, &draft->arena, &inherited, err));
-    CN_TRY(check_files(job, inherited, draft, err));
-    CN_TRY(update_indexes(job, draft, err));
+    CN_TRY((job->spec->restored ? cn_draft_restore : check_files)(job, inherited, draft, err));
+    if (!job->spec->restored) CN_TRY(update_indexes(job, draft, err));
     if (job->spec->dry_run) return CENOTE_OK;
     CN_TRY(find_schema(job, draft, err));
-    CN_TRY(encode_lists(job, inherited, is_retry, draft, err));
+    if (!job->spec->restored) CN_TRY(encode_lists(job, inherited, is_retry, draft, err));
     CN_TRY(count_rows(job, inherited, draft, err));
     return describe(job, draft, err);
 }

@@ -34,5 +34,8 @@ void cn_draft_clear(cn_draft *draft);
 /* Fills in a draft whose `publication.parent` is set. Stores nothing. A dry run stops after the checks, with only the
  * snapshot's id and the delta. `is_retry` puts off merging manifests, which would make the next race harder to win. */
 CN_CHECKED cenote_status cn_draft_prepare(cn_commit_job *job, bool is_retry, cn_draft *draft, cenote_error *err);
+/* The delta, the lists and the index manifest of a commit that has `spec->restored`. */
+CN_CHECKED cenote_status cn_draft_restore(const cn_commit_job *job, cn_manifests inherited, cn_draft *draft,
+                                          cenote_error *err);
 
 #endif

@@ -2,12 +2,7 @@
 #include "base/monitor.h"
 #include "table/system/system.h"
 
-static cenote_status add_snapshot(const cn_site *site, int64_t id, cn_rows *rows, cenote_error *err) {
-    CN_AUTO(cn_arena) arena = {0};
-    const cn_snapshot *snapshot;
-    cenote_status status = cn_snapshot_load(site, id, &arena, &snapshot, err);
-    if (status == CENOTE_NOT_FOUND) return CENOTE_OK; /* it expired after the listing */
-    CN_TRY(status);
+cenote_status cn_rows_add_snapshot(cn_rows *rows, const cn_snapshot *snapshot, cenote_error *err) {
     return CN_ROWS_ADD(rows, err, cn_value_int(snapshot->id), cn_value_int(snapshot->schema_id),
                        cn_value_text(snapshot->commit_user), cn_value_int(snapshot->commit_identifier),
                        cn_value_text(cn_commit_kind_name(snapshot->commit_kind)), cn_value_int(snapshot->time_ms),
@@ -17,6 +12,15 @@ static cenote_status add_snapshot(const cn_site *site, int64_t id, cn_rows *rows
                        cn_value_optional(snapshot->changelog_record_count), cn_value_optional(snapshot->watermark),
                        cn_value_optional(snapshot->next_row_id), cn_value_text(snapshot->operation),
                        cn_value_text(snapshot->writer_version));
+}
+
+static cenote_status add_snapshot(const cn_site *site, int64_t id, cn_rows *rows, cenote_error *err) {
+    CN_AUTO(cn_arena) arena = {0};
+    const cn_snapshot *snapshot;
+    cenote_status status = cn_snapshot_load(site, id, &arena, &snapshot, err);
+    if (status == CENOTE_NOT_FOUND) return CENOTE_OK; /* it expired after the listing */
+    CN_TRY(status);
+    return cn_rows_add_snapshot(rows, snapshot, err);
 }
 
 static cenote_status list_snapshots(const cn_system_source *source, cn_rows *rows, cenote_error *err) {

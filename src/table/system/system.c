@@ -1,11 +1,13 @@
 /* system.c: the list of system tables. */
 #include "table/system/system.h"
 
+#include "table/system/references.h"
+
 #include <strings.h>
 
 static const cn_system_table *const tables[] = {
-    &cn_snapshots_table, &cn_schemas_table,    &cn_options_table, &cn_files_table,
-    &cn_manifests_table, &cn_partitions_table, &cn_buckets_table,
+    &cn_snapshots_table,  &cn_schemas_table, &cn_options_table, &cn_files_table,    &cn_manifests_table,
+    &cn_partitions_table, &cn_buckets_table, &cn_tags_table,    &cn_branches_table, &cn_consumers_table,
 };
 
 cenote_status cn_system_table_find(const char *name, const cn_system_table **out, cenote_error *err) {

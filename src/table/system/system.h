@@ -23,6 +23,8 @@ typedef struct {
 
 extern const cn_system_table cn_snapshots_table, cn_schemas_table, cn_options_table, cn_files_table, cn_manifests_table,
     cn_partitions_table, cn_buckets_table;
+/* Adds a row of $snapshots. */
+CN_CHECKED cenote_status cn_rows_add_snapshot(cn_rows *rows, const cn_snapshot *snapshot, cenote_error *err);
 /* Not a system table of Paimon's: the summary behind cenote_table_describe. */
 extern const cn_system_table cn_summary_table;
 /* Adds the part of a summary that describes the columns of a ROW. */

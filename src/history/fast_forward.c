@@ -1,0 +1,118 @@
+/* fast_forward.c: carries out the plan of a fast-forward.
+ * I1. One hold lasts from the first look at the target to the last write. The source is never changed.
+ * I2. Snapshots go highest first and come lowest first, each after its schema. So wherever a run stops, the target's
+ *     latest snapshot is a whole one of its own or of the source's.
+ * I3. From every such state, planning again gives the steps that remain. */
+#include "history/fast_forward.h"
+
+#include "history/editor.h"
+#include "history/forward_plan.h"
+#include "meta/tag.h"
+
+/* Makes the target's file at `path`, which is `ours` or missing, equal to `theirs`. */
+static cenote_status copy_file(const cn_editor *editor, const char *path, const cn_archived *ours,
+                               const cn_archived *theirs, cenote_error *err) {
+    if (!ours) return cn_editor_create(editor, path, theirs->bytes, err);
+    return cn_archived_equal(ours, theirs) ? CENOTE_OK : cn_editor_replace(editor, path, theirs->bytes, err);
+}
+
+static cenote_status drop_history(cn_editor *editor, const cn_forward_plan *plan, cenote_error *err) {
+    cn_archive tags = plan->target.tags, snapshots = plan->target.snapshots;
+    /* This comes first because a rerun may append, and that never writes it. */
+    if (plan->moves_earliest) CN_TRY(cn_editor_write_hint(editor, CN_HINT_EARLIEST, plan->first_id, err));
+    CN_TRY(cn_editor_delete_hint(editor, CN_HINT_LATEST, err));
+    for (const cn_archived *tag = tags.items; tag < tags.items + tags.count; tag++)
+        if (cn_forward_plan_drops_tag(plan, tag)) CN_TRY(cn_editor_delete(editor, tag->path, err));
+    int64_t first_dropped_id = plan->drops_older ? 0 : plan->copy_from_id;
+    CN_TRY(cn_editor_delete_changelogs(editor, first_dropped_id, err));
+    for (size_t i = snapshots.count; i-- > 0 && snapshots.items[i].id >= first_dropped_id;)
+        if (&snapshots.items[i] != plan->stand_in) CN_TRY(cn_editor_delete(editor, snapshots.items[i].path, err));
+    return CENOTE_OK;
+}
+
+static cenote_status copy_schemas(cn_editor *editor, const cn_forward_plan *plan, cenote_error *err) {
+    cn_archive ours = plan->target.schemas, theirs = plan->source.schemas;
+    for (const cn_archived *schema = theirs.items; schema < theirs.items + theirs.count; schema++)
+        CN_TRY(copy_file(editor, cn_site_id_path(editor->site, "schema", schema->id, &editor->arena),
+                         cn_archive_find_id(ours, schema->id), schema, err));
+    for (size_t i = ours.count; i-- > 0 && !cn_archive_find_id(theirs, ours.items[i].id);)
+        CN_TRY(cn_editor_delete(editor, ours.items[i].path, err));
+    return CENOTE_OK;
+}
+
+static cenote_status copy_snapshots(cn_editor *editor, const cn_forward_plan *plan, cenote_error *err) {
+    const cn_archived *stand_in = plan->stand_in;
+    for (int64_t id = plan->copy_from_id; id <= plan->last_id; id++) {
+        const cn_archived *ours = stand_in && stand_in->id == id ? stand_in : NULL;
+        CN_TRY(copy_file(editor, cn_site_id_path(editor->site, "snapshot", id, &editor->arena), ours,
+                         cn_archive_find_id(plan->source.snapshots, id), err));
+        if (stand_in && !ours) CN_TRY(cn_editor_delete(editor, stand_in->path, err));
+        stand_in = NULL;
+    }
+    return CENOTE_OK;
+}
+
+static cenote_status copy_tags(cn_editor *editor, const cn_forward_plan *plan, cenote_error *err) {
+    cn_archive theirs = plan->source.tags;
+    for (const cn_archived *tag = theirs.items; tag < theirs.items + theirs.count; tag++) {
+        const cn_archived *ours = cn_archive_find_name(plan->target.tags, tag->name);
+        if (ours && plan->replaces && cn_forward_plan_drops_tag(plan, ours)) ours = NULL;
+        CN_TRY(copy_file(editor, cn_site_name_path(editor->site, "tag", tag->name, &editor->arena), ours, tag, err));
+    }
+    return CENOTE_OK;
+}
+
+static cenote_status carry_out(cn_editor *editor, const cn_forward_plan *plan, cenote_error *err) {
+    if (plan->replaces) {
+        cn_editor_warn_if_unlocked(editor, "a fast-forward that replaces history");
+        CN_TRY(drop_history(editor, plan, err));
+    }
+    CN_TRY(copy_schemas(editor, plan, err));
+    CN_TRY(copy_snapshots(editor, plan, err));
+    CN_TRY(copy_tags(editor, plan, err));
+    if (!plan->replaces && plan->latest_hint == plan->last_id) return CENOTE_OK;
+    return cn_editor_write_hint(editor, CN_HINT_LATEST, plan->last_id, err);
+}
+
+static void warn_of_losses(cn_editor *editor, const cn_forward_plan *plan) {
+    const cn_site *site = editor->site;
+    cn_archive schemas = plan->target.schemas;
+    for (const cn_archived *schema = schemas.items; schema < schemas.items + schemas.count; schema++)
+        if (schema->intact && !cn_archived_equal(schema, cn_archive_find_id(plan->source.schemas, schema->id)))
+            cn_log(site->context, CENOTE_LOG_WARNING, "the branch does not have schema %" PRId64 " of %s, so that goes",
+                   schema->id, site->branch);
+    cn_consumers consumers;
+    if (plan->discarded.count == 0 || cn_consumers_load(site, &editor->arena, &consumers, NULL) != CENOTE_OK) return;
+    for (const cn_consumer *consumer = consumers.items; consumer < consumers.items + consumers.count; consumer++)
+        if (consumer->next_snapshot_id > plan->discarded.items[0].id)
+            cn_log(site->context, CENOTE_LOG_WARNING,
+                   "the consumer '%s' has read commits that go; reset it to snapshot %" PRId64 " or earlier",
+                   consumer->name, plan->discarded.items[0].id);
+}
+
+static cenote_status refuse_to_discard(const cn_site *target, const char *branch, cn_snapshots commits,
+                                       cenote_error *err) {
+    return cn_fail(err, CENOTE_CONFLICT,
+                   "%s has %zu commit%s from snapshot %" PRId64 " on that the branch '%s' lacks, and would lose %s; "
+                   "--discard allows that",
+                   target->branch, commits.count, commits.count == 1 ? "" : "s", commits.items[0].id, branch,
+                   commits.count == 1 ? "it" : "them");
+}
+
+cenote_status cn_history_fast_forward(const cn_site *target, cn_commit_lock *lock, const cn_forward_request *request,
+                                      cn_arena *arena, cn_forward_result *out, cenote_error *err) {
+    CN_AUTO(cn_editor) editor = {0};
+    cn_forward_plan plan;
+    CN_TRY(cn_editor_open(target, lock, request->dry_run, &editor, err));
+    CN_TRY(cn_forward_plan_make(target, request->branch, arena, &plan, err));
+    if (request->keep_commits && plan.discarded.count > 0)
+        return refuse_to_discard(target, request->branch, plan.discarded, err);
+    if (plan.replaces) warn_of_losses(&editor, &plan);
+    if (!request->dry_run)
+        CN_TRY(cn_context(carry_out(&editor, &plan, err), err, "the fast-forward stopped part way; run it again"));
+    *out = (cn_forward_result){.path = plan.replaces ? CENOTE_FORWARD_REPLACE : CENOTE_FORWARD_APPEND,
+                               .snapshot_id = plan.last_id,
+                               .copied_snapshots = (size_t)(plan.last_id + 1 - plan.copy_from_id),
+                               .discarded = plan.discarded};
+    return CENOTE_OK;
+}

@@ -1,0 +1,26 @@
+/* fallback.c: which branch a table falls back on, and whether it can. */
+#include "meta/fallback.h"
+
+cenote_status cn_fallback_of(const cn_options *options, const char *own_branch, cn_fallback *out, cenote_error *err) {
+    const char *fallback = cn_options_text(options, CN_FALLBACK_BRANCH_OPTION, "");
+    const char *primary = cn_options_text(options, CN_PRIMARY_BRANCH_OPTION, "");
+    if (*fallback && *primary)
+        return cn_fail(err, CENOTE_INVALID,
+                       "set only one of " CN_FALLBACK_BRANCH_OPTION " and " CN_PRIMARY_BRANCH_OPTION);
+    const char *branch = *primary ? primary : fallback;
+    *out = (cn_fallback){*branch && strcmp(branch, own_branch) != 0 ? branch : NULL, *primary != '\0'};
+    return CENOTE_OK;
+}
+
+cenote_status cn_fallback_check(cn_fallback fallback, const cn_schema *own, const cn_schema *other, cenote_error *err) {
+    bool fits =
+        own->type->field_count == other->type->field_count && own->partition_keys.count == other->partition_keys.count;
+    for (size_t i = 0; fits && i < own->type->field_count; i++) {
+        const cn_field *ours = &own->type->fields[i], *theirs = &other->type->fields[i];
+        fits = cn_type_equal(ours->type, theirs->type) &&
+               cn_names_find(own->partition_keys, ours->name) == cn_names_find(other->partition_keys, theirs->name);
+    }
+    if (fits) return CENOTE_OK;
+    return cn_fail(err, CENOTE_INVALID, "the branch '%s', which %s names, has other column types or partition columns",
+                   fallback.branch, fallback.is_preferred ? CN_PRIMARY_BRANCH_OPTION : CN_FALLBACK_BRANCH_OPTION);
+}
