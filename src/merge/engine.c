@@ -1,21 +1,65 @@
-/* engine.c: orders the versions of each key and picks the winner. Only key, sequence and kind columns are looked at;
- * value columns are then copied one at a time. */
+/* engine.c: merges a batch of keys. Deduplicate and first-row look only at key, sequence and kind columns to pick a
+ * winner, whose values are then copied a column at a time. The other engines fold each column on its own. */
 #include "merge/engine.h"
 
-#include "column/value.h"
+#include "merge/fold/fold.h"
+#include "merge/versions.h"
 
-void cn_merge_mark_needed(const cn_table_config *config, bool *columns) {
+cenote_status cn_merge_mark_needed(const cn_table_config *config, bool *columns, cenote_error *err) {
+    CN_AUTO(cn_arena) scratch = {0};
+    cn_merge_rules rules;
+    CN_TRY(cn_merge_rules_parse(config, &scratch, &rules, err));
     for (size_t i = 0; i < config->key.count; i++) columns[config->key.indexes[i]] = true;
     for (size_t i = 0; i < config->sequence.count; i++) columns[config->sequence.indexes[i]] = true;
+    for (size_t g = 0; g < rules.group_count; g++) {
+        const cn_sequence_group *group = &rules.groups[g];
+        bool needed = group->removes_row;
+        for (size_t i = 0; i < config->schema->type->field_count; i++)
+            needed |= columns[i] && rules.columns[i].group == (ptrdiff_t)g;
+        for (size_t i = 0; needed && i < group->ordering.count; i++) columns[group->ordering.indexes[i]] = true;
+    }
+    return CENOTE_OK;
 }
 
-static cenote_status locate(const cn_column_set *set, const size_t *columns, const cn_type *type, cn_arena *arena,
-                            cn_ordering *out, cenote_error *err) {
-    size_t *indexes;
+/* Where the columns of `set` are among `columns`. The result has none unless all are there. */
+static cenote_status locate(const cn_column_set *set, cn_column_set columns, cn_arena *arena, cn_column_set *out,
+                            cenote_error *err) {
+    size_t *indexes, found = 0;
     CN_NEW(indexes, arena, set->count, err);
-    for (size_t i = 0; i < set->count; i++)
-        while (columns[indexes[i]] != set->indexes[i]) indexes[i]++;
-    *out = (cn_ordering){indexes, set->count, type};
+    for (size_t i = 0; i < set->count; i++) {
+        while (indexes[i] < columns.count && columns.indexes[indexes[i]] != set->indexes[i]) indexes[i]++;
+        found += indexes[i] < columns.count;
+    }
+    *out = (cn_column_set){indexes, found == set->count ? found : 0, set->type};
+    return CENOTE_OK;
+}
+
+static cenote_status locate_ordering(const cn_column_set *set, cn_column_set columns, cn_arena *arena, cn_ordering *out,
+                                     cenote_error *err) {
+    cn_column_set located;
+    CN_TRY(locate(set, columns, arena, &located, err));
+    CN_ASSERT(located.count == set->count);
+    *out = (cn_ordering){located.indexes, located.count, columns.type};
+    return CENOTE_OK;
+}
+
+static cenote_status locate_rules(const cn_table_config *config, cn_column_set columns, cn_arena *arena,
+                                  cn_merge_rules *out, cenote_error *err) {
+    CN_TRY(cn_merge_rules_parse(config, arena, out, err));
+    if (!out->columns) return CENOTE_OK;
+    cn_column_rule *rules;
+    cn_sequence_group *groups;
+    CN_NEW(rules, arena, columns.count + 1, err);
+    CN_NEW(groups, arena, out->group_count, err);
+    for (size_t i = 0; i < columns.count; i++) rules[i] = out->columns[columns.indexes[i]];
+    /* A merged record keeps the sequence number of the last one in it. */
+    rules[columns.count] = (cn_column_rule){.function = CN_FOLD_KEY, .group = -1, .can_retract = true};
+    for (size_t g = 0; g < out->group_count; g++) {
+        groups[g].removes_row = out->groups[g].removes_row;
+        CN_TRY(locate(&out->groups[g].ordering, columns, arena, &groups[g].ordering, err));
+    }
+    out->columns = rules;
+    out->groups = groups;
     return CENOTE_OK;
 }
 
@@ -33,72 +77,12 @@ cenote_status cn_merge_spec_init(const cn_table_config *config, const size_t *co
         (cn_field){.name = CN_VALUE_KIND_NAME, .type = cn_type_simple(CN_TYPE_TINYINT, false), .id = CN_VALUE_KIND_ID};
     cn_merge_spec spec = {.config = config, .has_sequence_numbers = has_sequence_numbers};
     CN_SET(spec.type, cn_type_row(arena, fields, count, false), err);
-    CN_TRY(locate(&config->key, columns, spec.type, arena, &spec.key, err));
-    CN_TRY(locate(&config->sequence, columns, spec.type, arena, &spec.sequence_fields, err));
+    cn_column_set present = {columns, column_count, spec.type};
+    CN_TRY(locate_ordering(&config->key, present, arena, &spec.key, err));
+    CN_TRY(locate_ordering(&config->sequence, present, arena, &spec.sequence_fields, err));
+    CN_TRY(locate_rules(config, present, arena, &spec.rules, err));
     *out = spec;
     return CENOTE_OK;
-}
-
-/* The system columns of one batch. */
-typedef struct {
-    const int64_t *sequence_numbers; /* or NULL */
-    const int8_t *kinds;
-} record_columns;
-
-typedef struct {
-    const cn_merge_spec *spec;
-    const cn_batch *batches;
-    const record_columns *columns;
-} versions;
-
-/* Nulls come first in either sort order. */
-static int compare_sequence_fields(const versions *self, cn_ref a, cn_ref b) {
-    const cn_ordering *fields = &self->spec->sequence_fields;
-    for (size_t i = 0; i < fields->count; i++) {
-        size_t column = fields->indexes[i];
-        const cn_type *type = fields->row->fields[column].type;
-        cn_value left = cn_value_at(type, &self->batches[a.source].children[column], a.row);
-        cn_value right = cn_value_at(type, &self->batches[b.source].children[column], b.row);
-        int order = cn_value_compare(type, &left, &right);
-        if (order) return self->spec->config->sequence_descending && !left.is_null && !right.is_null ? -order : order;
-    }
-    return 0;
-}
-
-static inline bool is_retract(const versions *self, cn_ref ref) {
-    return cn_is_retract(self->columns[ref.source].kinds[ref.row]);
-}
-
-/* Whether `a` is merged after `b`, given that it follows `b` among the rows. */
-static inline bool supersedes(const versions *self, cn_ref a, cn_ref b) {
-    int order = self->spec->sequence_fields.count ? compare_sequence_fields(self, a, b) : 0;
-    if (order || !self->spec->has_sequence_numbers) return order >= 0;
-    int64_t left = self->columns[a.source].sequence_numbers[a.row];
-    int64_t right = self->columns[b.source].sequence_numbers[b.row];
-    return CN_LIKELY(left != right) ? left > right : is_retract(self, a) <= is_retract(self, b);
-}
-
-/* The deduplicate engine: moves the last version of each of the next keys to the front of what is left of `refs`,
- * and returns how many there are. */
-static size_t pick_last(const versions *self, cn_merge_cursor *cursor, size_t key_limit, bool drop_retracts) {
-    cn_ref *refs = cursor->rows.refs, *winners = refs + cursor->done;
-    const uint8_t *ends = cursor->rows.ends;
-    bool skip_retracts = self->spec->config->ignore_delete;
-    size_t at = cursor->done, count = 0;
-    for (; at < cursor->rows.count && count < key_limit; at++) {
-        cn_ref winner = refs[at];
-        while (!ends[at]) {
-            cn_ref rival = refs[++at];
-            if (CN_UNLIKELY(skip_retracts) && is_retract(self, winner) != is_retract(self, rival))
-                winner = is_retract(self, winner) ? rival : winner;
-            else if (supersedes(self, rival, winner))
-                winner = rival;
-        }
-        winners[count] = winner;
-        count += !(drop_retracts && is_retract(self, winner));
-    }
-    cursor->done = at;
-    return count;
 }
 
 static bool is_one_stretch(const cn_ref *refs, size_t count) {
@@ -127,15 +111,12 @@ cenote_status cn_merge_next(cenote_context *context, const cn_merge_spec *spec, 
     const cn_grouped_rows *rows = &cursor->rows;
     cn_batch_clear(out);
     if (cursor->done == rows->count) return CENOTE_OK;
-    CN_AUTO_FREE record_columns *columns = NULL;
-    CN_SET(columns, calloc(rows->batch_count, sizeof *columns), err);
-    for (size_t i = 0; i < rows->batch_count; i++) {
-        const cn_column *children = rows->batches[i].children;
-        columns[i].kinds = children[cn_merge_kind_column(spec)].values;
-        if (spec->has_sequence_numbers) columns[i].sequence_numbers = children[cn_merge_sequence_column(spec)].values;
-    }
+    CN_AUTO(cn_versions) versions = {0};
+    CN_TRY(cn_versions_init(spec, rows, &versions, err));
+    size_t limit = CN_MIN(output->batch_rows, rows->count - cursor->done), count;
+    if (spec->rules.columns && memchr(rows->ends + cursor->done, 0, limit))
+        return cn_fold_next(context, &versions, output, cursor, out, err);
     const cn_ref *winners = rows->refs + cursor->done;
-    size_t count =
-        pick_last(&(versions){spec, rows->batches, columns}, cursor, output->batch_rows, output->drop_retracts);
+    CN_TRY(cn_versions_pick(&versions, cursor, spec->rules.columns ? cursor->done + limit : rows->count, limit, output->drop_retracts, &count, err));
     return count ? copy_winners(context, rows, winners, count, output, out, err) : CENOTE_OK;
 }

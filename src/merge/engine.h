@@ -3,7 +3,7 @@
 #define CN_MERGE_ENGINE_H
 
 #include "column/sort.h"
-#include "meta/config.h"
+#include "meta/merge_rules.h"
 
 typedef enum { CN_INSERT, CN_UPDATE_BEFORE, CN_UPDATE_AFTER, CN_DELETE } cn_row_kind;
 static inline bool cn_is_retract(int kind) { return kind & 1; }
@@ -15,10 +15,12 @@ typedef struct {
     const cn_type *type; /* the ROW of the batches */
     cn_ordering key, sequence_fields;
     bool has_sequence_numbers;
+    /* As the table's, but for the columns of `type`. A group that the batches lack has no ordering columns. */
+    cn_merge_rules rules;
 } cn_merge_spec;
 
 /* Marks the table columns that merging needs in order to produce those already marked. */
-void cn_merge_mark_needed(const cn_table_config *config, bool *columns);
+CN_CHECKED cenote_status cn_merge_mark_needed(const cn_table_config *config, bool *columns, cenote_error *err);
 /* For batches of the table columns at `columns`, which include all that cn_merge_mark_needed asks for. */
 CN_CHECKED cenote_status cn_merge_spec_init(const cn_table_config *config, const size_t *columns, size_t column_count,
                                             bool has_sequence_numbers, cn_arena *arena, cn_merge_spec *out,
@@ -32,6 +34,9 @@ typedef struct {
     size_t column_count;
     bool drop_retracts;
     size_t batch_rows; /* at most */
+    /* NULL, or the level of each source. Then, as in a table with lookup compaction, a record above level 0 has all
+     * older ones folded in, so of those only the one at the lowest level counts. */
+    const int32_t *source_levels;
 } cn_merge_output;
 
 /* Records in key order, which are merged a batch at a time. The arrays of `rows` are overwritten. */

@@ -10,6 +10,7 @@ typedef struct {
     cn_stream *stream; /* NULL once it has ended */
     cn_batch current, following;
     size_t used_rows; /* of `current` */
+    int32_t level;
 } run;
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     const cn_merge_spec *spec;
     cn_merge_output output;
     cn_transform finish;
-    bool started;
+    bool started, has_levels;
     size_t run_count;
     run runs[];
 } merger;
@@ -28,6 +29,7 @@ typedef struct {
     cn_block *order; /* the cursor's arrays, once the window is sorted */
     cn_merge_cursor cursor;
     cn_merge_output output;
+    int32_t *levels; /* of the slices, and stored after them */
     cn_batch slices[];
 } window;
 
@@ -37,6 +39,7 @@ static cenote_status window_sort(window *self, cenote_error *err) {
     rows->refs = (cn_ref *)self->order->data;
     rows->ends = (uint8_t *)(rows->refs + rows->count);
     self->output = self->merger->output;
+    self->output.source_levels = self->merger->has_levels ? self->levels : NULL;
     self->output.batch_rows = cn_gather_step(rows->batches, rows->batch_count, self->output.batch_rows);
     return cn_merge_rows(self->merger->context, &self->merger->spec->key, rows, err);
 }
@@ -112,7 +115,8 @@ static cenote_status next_window(void *state, cn_stream **out, cenote_error *err
         if (spent->used_rows == spent->current.length) CN_TRY(run_advance(spent, err));
 
     window *next;
-    CN_SET(next, calloc(1, sizeof *next + self->run_count * sizeof(cn_batch)), err);
+    CN_SET(next, calloc(1, sizeof *next + self->run_count * (sizeof(cn_batch) + sizeof(int32_t))), err);
+    next->levels = (int32_t *)(next->slices + self->run_count);
     next->base = (cn_stream){window_next, window_close};
     next->merger = self;
     CN_AUTO(cn_stream_ref) owner = &next->base;
@@ -124,7 +128,7 @@ static cenote_status next_window(void *state, cn_stream **out, cenote_error *err
         if (!length) continue;
         CN_TRY(cn_column_slice(self->context, &cut->current, cut->used_rows, length, &next->slices[rows->batch_count],
                                err));
-        rows->batch_count++;
+        next->levels[rows->batch_count++] = cut->level;
         rows->count += length;
         cut->used_rows += length;
     }
@@ -153,6 +157,8 @@ cenote_status cn_merge_runs(cenote_context *context, const cn_merge_spec *spec, 
         return cn_no_memory(err);
     }
     *self = (merger){.context = context, .spec = spec, .output = output, .finish = finish, .run_count = run_count};
-    for (size_t i = 0; i < run_count; i++) self->runs[i].stream = CN_MOVE(runs[i]);
+    self->has_levels = output.source_levels != NULL;
+    for (size_t i = 0; i < run_count; i++)
+        self->runs[i] = (run){.stream = CN_MOVE(runs[i]), .level = self->has_levels ? output.source_levels[i] : 0};
     return cn_stream_concat(context, (cn_parts){next_window, merger_release, self}, 0, out, err);
 }

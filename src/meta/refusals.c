@@ -4,6 +4,7 @@
 #include "column/type_text.h"
 #include "format/avro/schema.h"
 #include "format/format.h"
+#include "meta/merge_rules.h"
 #include "meta/paths.h"
 
 #include <fnmatch.h>
@@ -24,7 +25,6 @@ static const option_rule option_rules[] = {
     {"type", "table,materialized-table", ALWAYS, false},
     {"manifest.format", "avro", WRITING, false},
     {"manifest.compression", "zstd,zstandard,snappy,deflate,null", WRITING, false},
-    {"merge-engine", "deduplicate", ALWAYS, true},
     {"sequence.snapshot-ordering", "false", ALWAYS, false},
     {"write.sequence-number-init-mode", "scan", WRITING, true},
     {"primary-key.nullable", "false", ALWAYS, false},
@@ -131,6 +131,8 @@ cenote_status cn_features_check(const cn_table_config *config, cn_access access,
     CN_TRY(check_options(&config->schema->options, cn_table_has_key(config), access, err));
     CN_TRY(check_options(&config->options, cn_table_has_key(config), access, err));
     CN_TRY(check_type(config->schema->type, NULL, access, err));
+    CN_AUTO(cn_arena) scratch = {0};
+    CN_TRY(cn_merge_rules_parse(config, &scratch, &(cn_merge_rules){0}, err));
     for (size_t i = 0; i < CN_COUNT(layout_rules); i++)
         if ((layout_rules[i].access & access) && layout_rules[i].applies(config))
             return refuse(access, layout_rules[i].name, "", "", err);

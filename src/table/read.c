@@ -70,7 +70,8 @@ static cenote_status prepare_merging(reader *self, cenote_error *err) {
     if (on_values) cn_predicate_columns(on_values, marked);
     CN_TRY(extend(self->columns, marked, row, arena, &output, err));
     if (on_keys) cn_predicate_columns(on_keys, marked);
-    cn_merge_mark_needed(config, marked);
+    for (size_t i = 0; i < output.count; i++) marked[output.indexes[i]] = true;
+    CN_TRY(cn_merge_mark_needed(config, marked, err));
     CN_TRY(extend(output, marked, row, arena, &records, err));
 
     cn_section_scan *merged = &self->merged;
