@@ -5,6 +5,7 @@
 #include "cenote/arrow.h"
 #include "cenote/base.h"
 #include "cenote/catalog.h"
+#include "cenote/changes.h"
 #include "cenote/compact.h"
 #include "cenote/doctor.h"
 #include "cenote/file.h"
