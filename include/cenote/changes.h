@@ -1,8 +1,8 @@
 /* Row changes: deleting and updating rows, reading what changed, and merging a branch.
  *
  * The functions that commit have the three endings of write.h. Of the write options they use `commit_user`,
- * `commit_id`, `if_snapshot`, `dry_run` and `monitor`; `options` and `result` may be NULL. One that meets a commit which
- * bears on its rows is redone on the new snapshot, until `commit.timeout`. */
+ * `commit_id`, `if_snapshot`, `dry_run` and `monitor`; `options` and `result` may be NULL. One that meets a commit
+ * which bears on its rows is redone on the new snapshot, until `commit.timeout`. */
 #ifndef CENOTE_CHANGES_H
 #define CENOTE_CHANGES_H
 
@@ -24,8 +24,8 @@ CENOTE_API cenote_status cenote_table_update(cenote_table *table, const char *as
                                              cenote_error *err);
 
 /* Applies to the handle's branch, as one commit, the net change that `branch` has made since it forked or was last
- * merged there. CENOTE_CONFLICT, with nothing changed, if the schemas differ or if `branch` removed rows that the target
- * has changed too. It is safe to repeat, and takes no commit user. */
+ * merged there. CENOTE_CONFLICT, with nothing changed, if the schemas differ or if `branch` removed rows that the
+ * target has changed too. It is safe to repeat, and takes no commit user. */
 CENOTE_API cenote_status cenote_table_merge_branch(cenote_table *table, const char *branch,
                                                    const cenote_write_options *options, cenote_commit_result *result,
                                                    cenote_error *err);

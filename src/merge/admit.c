@@ -17,8 +17,8 @@ static bool reaches(const cn_table_config *config, const cn_merge_rules *rules, 
 static cenote_status admit_retracted_value(const cn_column_rule *rule, const cn_field *field, const cn_column *column,
                                            size_t row, cenote_error *err) {
     if (!rule->can_retract)
-        return cn_fail(err, CENOTE_INVALID, "%s cannot take -U or -D rows; set fields.%s.ignore-retract=true", rule->name,
-                       field->name);
+        return cn_fail(err, CENOTE_INVALID, "%s cannot take -U or -D rows; set fields.%s.ignore-retract=true",
+                       rule->name, field->name);
     bool clears = rule->function == CN_FOLD_PROTECTED || rule->function == CN_FOLD_LAST_VALUE ||
                   rule->function == CN_FOLD_LAST_NON_NULL;
     if (clears && !field->type->nullable)
@@ -45,7 +45,8 @@ static cenote_status admit_retract(const cn_table_config *config, const cn_merge
         const cn_column_rule *rule = &rules->columns[i];
         if (rule->ignore_retract || !reaches(config, rules, rule, records, row)) continue;
         /* Such a delete either removes the row or is too old to clear the column. */
-        if (kind == CN_DELETE && rule->function == CN_FOLD_PROTECTED && rules->groups[rule->group].removes_row) continue;
+        if (kind == CN_DELETE && rule->function == CN_FOLD_PROTECTED && rules->groups[rule->group].removes_row)
+            continue;
         CN_TRY(admit_retracted_value(rule, &table->fields[i], &records->children[i], row, err));
     }
     return CENOTE_OK;
@@ -60,7 +61,8 @@ static cenote_status admit_bitmaps(const cn_column_rule *rule, const cn_field *f
         cenote_status status = (rule->function == CN_FOLD_RBM64 ? cn_roaring64_parse : cn_roaring32_parse)(
             cn_column_bytes_at(column, *row), &containers, err);
         if (status == CENOTE_CORRUPT)
-            return cn_fail(err, CENOTE_INVALID, "%s needs a serialised Roaring bitmap in '%s'", rule->name, field->name);
+            return cn_fail(err, CENOTE_INVALID, "%s needs a serialised Roaring bitmap in '%s'", rule->name,
+                           field->name);
         CN_TRY(status);
     }
     return CENOTE_OK;
@@ -73,8 +75,8 @@ static cenote_status admit_nested_keys(const cn_column_rule *rule, const cn_fiel
         for (size_t at = (size_t)column->offsets[*row]; at < (size_t)column->offsets[*row + 1]; at++)
             for (size_t i = 0; i < rule->nested_key.count && !cn_column_is_null(elements, at); i++)
                 if (cn_column_is_null(&elements->children[rule->nested_key.indexes[i]], at))
-                    return cn_fail(err, CENOTE_INVALID, "a nested key in '%s' is null, and nested-key-null-strategy=error",
-                                   field->name);
+                    return cn_fail(err, CENOTE_INVALID,
+                                   "a nested key in '%s' is null, and nested-key-null-strategy=error", field->name);
     return CENOTE_OK;
 }
 

@@ -117,6 +117,7 @@ cenote_status cn_merge_next(cenote_context *context, const cn_merge_spec *spec, 
     if (spec->rules.columns && memchr(rows->ends + cursor->done, 0, limit))
         return cn_fold_next(context, &versions, output, cursor, out, err);
     const cn_ref *winners = rows->refs + cursor->done;
-    CN_TRY(cn_versions_pick(&versions, cursor, spec->rules.columns ? cursor->done + limit : rows->count, limit, output->drop_retracts, &count, err));
+    CN_TRY(cn_versions_pick(&versions, cursor, spec->rules.columns ? cursor->done + limit : rows->count, limit,
+                            output->drop_retracts, &count, err));
     return count ? copy_winners(context, rows, winners, count, output, out, err) : CENOTE_OK;
 }

@@ -89,8 +89,9 @@ void cn_versions_sort(const cn_versions *self, cn_ref *refs, const uint8_t *ends
     }
 }
 
-static CN_ALWAYS_INLINE cenote_status pick(const cn_versions *self, bool first_wins, cn_merge_cursor *cursor, size_t end,
-                                           size_t key_limit, bool drop_retracts, size_t *out_count, cenote_error *err) {
+static CN_ALWAYS_INLINE cenote_status pick(const cn_versions *self, bool first_wins, cn_merge_cursor *cursor,
+                                           size_t end, size_t key_limit, bool drop_retracts, size_t *out_count,
+                                           cenote_error *err) {
     cn_ref *refs = cursor->rows.refs, *winners = refs + cursor->done;
     const uint8_t *ends = cursor->rows.ends;
     bool skip_retracts = self->spec->config->ignore_delete;

@@ -140,7 +140,8 @@ static cenote_status parse_function(const char *name, const cn_options *settings
     switch (rule->function) {
     case CN_FOLD_LISTAGG:
         if (*rule->delimiter || !rule->distinct) return CENOTE_OK;
-        return cn_fail(err, CENOTE_UNSUPPORTED, "a distinct listagg with an empty 'list-agg-delimiter' is not supported");
+        return cn_fail(err, CENOTE_UNSUPPORTED,
+                       "a distinct listagg with an empty 'list-agg-delimiter' is not supported");
     case CN_FOLD_MERGE_MAP_WITH_KEYTIME: return parse_time_field(settings, map_value(type), rule, err);
     case CN_FOLD_NESTED_UPDATE:
     case CN_FOLD_NESTED_PARTIAL_UPDATE: return parse_nested(settings, type->fields->type, arena, rule, err);
@@ -186,7 +187,9 @@ static cenote_status join_group(const cn_table_config *config, const char *optio
             return cn_fail(err, CENOTE_INVALID, "the option '%s' includes the key column '%s'", option, name);
         /* Java's result for a shared ordering column depends on the order of a hash table. */
         if (rule->group >= 0 && rule->group != group)
-            return cn_fail(err, rule->function == CN_FOLD_PROTECTED && place == CN_FOLD_PROTECTED ? CENOTE_INVALID : CENOTE_UNSUPPORTED,
+            return cn_fail(err,
+                           rule->function == CN_FOLD_PROTECTED && place == CN_FOLD_PROTECTED ? CENOTE_INVALID
+                                                                                             : CENOTE_UNSUPPORTED,
                            "column '%s' is in more than one sequence-group", name);
         *rule = (cn_column_rule){.function = place, .name = "a sequence-group", .group = group};
     }
@@ -260,9 +263,10 @@ cenote_status cn_merge_rules_parse(const cn_table_config *config, cn_arena *aren
     CN_NEW(columns, arena, row->field_count, err);
     for (size_t i = 0; i < row->field_count; i++) columns[i].group = -1;
     cn_merge_rules rules = {.columns = columns};
-    CN_TRY(cn_options_bool(&config->options,
-                           aggregating ? "aggregation.remove-record-on-delete" : "partial-update.remove-record-on-delete",
-                           false, &rules.remove_on_delete, err));
+    CN_TRY(
+        cn_options_bool(&config->options,
+                        aggregating ? "aggregation.remove-record-on-delete" : "partial-update.remove-record-on-delete",
+                        false, &rules.remove_on_delete, err));
     if (!aggregating) CN_TRY(parse_groups(config, arena, columns, &rules, err));
     for (size_t i = 0; i < row->field_count; i++)
         CN_TRY(cn_context(parse_column(config, i, rules.remove_on_delete, arena, &columns[i], err), err, "column '%s'",

@@ -7,7 +7,7 @@
 #include "column/lookup.h"
 #include "column/type_text.h"
 #include "column/value_text.h"
-#include "merge/engine.h"
+#include "merge/admit.h"
 
 #include <strings.h>
 
@@ -22,8 +22,19 @@ typedef struct {
     uint64_t rows_before;
     const cn_batch *given;
     cn_batch *records;
+    cn_merge_rules rules;
+    cn_arena arena;
     ptrdiff_t columns[]; /* for each table column, the input's, or -1 */
 } input;
+
+static void input_release(void *state) {
+    input *self = state;
+    if (self) cn_arena_clear(&self->arena);
+    free(self);
+}
+
+typedef input *input_ref;
+static void input_ref_clear(input_ref *self) { input_release(*self); }
 
 /* A name in another letter case will do, where that leaves no doubt. */
 static ptrdiff_t find_column(const cn_type *table, const cn_type *given, const char *name) {
@@ -124,7 +135,7 @@ static int kind_of(cn_bytes text) {
     return -1;
 }
 
-/* Fills `kinds`, and clears the bits of `keep` for the rows that the table ignores. */
+/* Fills `kinds` for the rows that the table takes, and clears the bits of `keep` for those that it ignores. */
 static cenote_status read_kinds(const input *self, const cn_field *field, const cn_column *column, int8_t *kinds,
                                 uint8_t *keep, cenote_error *err) {
     const cn_table_config *config = self->config;
@@ -139,8 +150,9 @@ static cenote_status read_kinds(const input *self, const cn_field *field, const 
             cn_bit_unset(keep, row);
         else if (cn_is_retract(kind) && !cn_table_has_key(config))
             status = cn_fail(err, CENOTE_INVALID, "a table without a primary key cannot take -U or -D rows");
+        else
+            kinds[row] = (int8_t)kind;
         CN_TRY(at_row(self, status, row, field->name, err));
-        kinds[row] = (int8_t)kind;
     }
     return CENOTE_OK;
 }
@@ -160,7 +172,12 @@ static cenote_status add_kinds(const input *self, cn_batch *records, cenote_erro
         CN_TRY(read_kinds(self, &(in_table ? config->schema->type : self->type)->fields[index],
                           &(in_table ? records : self->given)->children[index], kinds.values, keep->data, err));
     }
-    if (cn_table_has_key(config)) records->children[records->child_count - 1] = CN_MOVE(kinds);
+    if (cn_table_has_key(config)) {
+        size_t row = 0;
+        records->children[records->child_count - 1] = CN_MOVE(kinds);
+        cenote_status status = cn_merge_admit(config, &self->rules, records, &row, err);
+        CN_TRY(cn_context(status, err, "row %" PRIu64, self->rows_before + row + 1));
+    }
     if (!has_kinds) return CENOTE_OK;
     CN_AUTO(cn_batch) all = CN_MOVE(*records);
     return cn_column_filter(self->context, &all, keep->data, records, err);
@@ -188,9 +205,10 @@ cenote_status cn_table_input_open(cenote_context *context, const cn_table_config
                                   const cenote_write_options *options, const cn_type *type, cn_stream *rows,
                                   cn_stream **out, cenote_error *err) {
     CN_AUTO(cn_stream_ref) taken = rows;
-    CN_AUTO_FREE input *self = NULL;
+    CN_AUTO(input_ref) self = NULL;
     CN_SET(self, calloc(1, sizeof *self + config->schema->type->field_count * sizeof(ptrdiff_t)), err);
     *self = (input){.context = context, .config = config, .type = type};
+    CN_TRY(cn_merge_rules_parse(config, &self->arena, &self->rules, err));
     /* An empty JSON file has neither rows nor columns, and lacks nothing. */
     cenote_error mismatch;
     if (match_columns(self, options, &mismatch) != CENOTE_OK) {
@@ -198,5 +216,5 @@ cenote_status cn_table_input_open(cenote_context *context, const cn_table_config
         if (type->field_count == 0) CN_TRY(cn_stream_next(taken, &first, err));
         if (type->field_count || first.length) return cn_error_forward(&mismatch, err);
     }
-    return cn_stream_transform(CN_MOVE(taken), (cn_transform){convert, free, CN_MOVE(self)}, out, err);
+    return cn_stream_transform(CN_MOVE(taken), (cn_transform){convert, input_release, CN_MOVE(self)}, out, err);
 }

@@ -5,11 +5,14 @@
 #define FULL_BATCH_RUNS 8
 #define MIN_BATCH_ROWS 1024
 
+#define ANY_LEVEL (-1)
+
 typedef struct {
     const cn_section_scan *scan;
     const cn_split *split;
     const cn_section *section;
     const cn_sorted_run *run;
+    int32_t level; /* of the run's files to read, or ANY_LEVEL */
     size_t next_file;
     cn_file_scan files;
 } run_reader;
@@ -25,6 +28,9 @@ static bool sequences_interleave(const run_reader *self, const cn_data_file *fil
 
 static cenote_status next_file(void *state, cn_stream **out, cenote_error *err) {
     run_reader *self = state;
+    while (self->level != ANY_LEVEL && self->next_file < self->run->count &&
+           self->run->files[self->next_file]->level != self->level)
+        self->next_file++;
     if (self->next_file == self->run->count) return CENOTE_OK;
     const cn_data_file *file = self->run->files[self->next_file++];
     bool exact = self->scan->exact_records;
@@ -34,26 +40,48 @@ static cenote_status next_file(void *state, cn_stream **out, cenote_error *err) 
 }
 
 static cenote_status open_run(const cn_section_scan *scan, const cn_split *split, const cn_section *section,
-                              const cn_sorted_run *run, cn_stream **out, cenote_error *err) {
+                              const cn_sorted_run *run, int32_t level, cn_stream **out, cenote_error *err) {
     run_reader *reader;
     CN_SET(reader, malloc(sizeof *reader), err);
-    *reader = (run_reader){scan, split, section, run, 0, scan->files};
+    *reader = (run_reader){scan, split, section, run, level, 0, scan->files};
     size_t shared_rows = CN_MAX(CN_BATCH_ROWS * FULL_BATCH_RUNS / section->run_count, MIN_BATCH_ROWS);
     reader->files.batch_rows = CN_MIN(scan->files.batch_rows, shared_rows);
     return cn_stream_concat(scan->files.site->context, (cn_parts){next_file, free, reader}, 1, out, err);
 }
 
+typedef struct {
+    CN_VEC(cn_stream *) streams;
+    CN_VEC(int32_t) levels;
+} merge_inputs;
+
+static void merge_inputs_clear(merge_inputs *inputs) {
+    for (size_t i = 0; i < inputs->streams.count; i++) cn_stream_close(inputs->streams.items[i]);
+    free(inputs->streams.items);
+    free(inputs->levels.items);
+}
+
+static bool has_level(const merge_inputs *inputs, size_t first, int32_t level) {
+    for (size_t i = first; i < inputs->levels.count; i++)
+        if (inputs->levels.items[i] == level) return true;
+    return false;
+}
+
 cenote_status cn_section_stream_open(const cn_section_scan *scan, const cn_split *split, const cn_section *section,
                                      cn_stream **out, cenote_error *err) {
-    CN_AUTO_FREE cn_stream **runs = NULL;
-    CN_SET(runs, calloc(section->run_count, sizeof(cn_stream *)), err);
-    cenote_status status = CENOTE_OK;
-    for (size_t i = 0; i < section->run_count && status == CENOTE_OK; i++)
-        status = open_run(scan, split, section, &section->runs[i], &runs[i], err);
-    cn_transform finish = {scan->finish.apply, NULL, scan->finish.state};
-    if (status == CENOTE_OK)
-        status = cn_merge_runs(scan->files.site->context, &scan->merge, scan->output, finish, runs, section->run_count,
-                               out, err);
-    for (size_t i = 0; i < section->run_count; i++) cn_stream_close(runs[i]);
-    return status;
+    /* Folding must know each record's level, and a run may have files of several. */
+    bool by_level = scan->files.config->needs_lookup && cn_engine_folds(scan->files.config);
+    CN_AUTO(merge_inputs) inputs = {0};
+    for (const cn_sorted_run *run = section->runs; run < section->runs + section->run_count; run++)
+        for (size_t i = 0, first = inputs.levels.count; i < run->count; i++) {
+            int32_t level = by_level ? run->files[i]->level : ANY_LEVEL;
+            if (has_level(&inputs, first, level)) continue;
+            CN_TRY(CN_VEC_PUSH(&inputs.levels, level, err));
+            CN_TRY(CN_VEC_PUSH(&inputs.streams, NULL, err));
+            CN_TRY(open_run(scan, split, section, run, level, &inputs.streams.items[inputs.streams.count - 1], err));
+        }
+    cn_merge_output output = scan->output;
+    output.source_levels = by_level ? inputs.levels.items : NULL;
+    return cn_merge_runs(scan->files.site->context, &scan->merge, output,
+                         (cn_transform){scan->finish.apply, NULL, scan->finish.state}, inputs.streams.items,
+                         inputs.streams.count, out, err);
 }

@@ -1,7 +1,8 @@
 /* lists.c: the functions on arrays and maps. A state is a list of row numbers among all the records' elements, and the
  * elements themselves are copied once, at the end.
  * I1. An element enters a state at most once, so every array here has room for all of them.
- * I2. While `indexed`, slots[id] is one more than the place in the state of the element with that id; else all are 0. */
+ * I2. While `indexed`, slots[id] is one more than the place in the state of the element with that id; else all are 0.
+ */
 #include "merge/fold/elements.h"
 #include "merge/fold/fold.h"
 
@@ -44,7 +45,7 @@ static int compare_times(cn_bytes a, cn_bytes b) {
     if (at == a.size || at == b.size) return CN_COMPARE(a.size, b.size);
     uint8_t left = a.data[at], right = b.data[at];
     return left >= 0xee && right >= 0xee && (left >= 0xf0) != (right >= 0xf0) ? CN_COMPARE(right, left)
-                                                                                : CN_COMPARE(left, right);
+                                                                              : CN_COMPARE(left, right);
 }
 
 static const cn_column *times_of(const folder *self) {
@@ -138,8 +139,9 @@ static cenote_status add_inputs(folder *self, size_t count, cenote_error *err) {
 static cenote_status add(folder *self, size_t record, bool older, cenote_error *err) {
     /* Java's collect keeps the order of arrival, except through the wrapper that ignores retracts. */
     if (!older || (self->rule->function == CN_FOLD_COLLECT && !self->rule->ignore_retract))
-        return cn_column_is_null(self->lists, record) ? CENOTE_OK
-                                                      : add_inputs(self, list_elements(self, record, self->inputs), err);
+        return cn_column_is_null(self->lists, record)
+                   ? CENOTE_OK
+                   : add_inputs(self, list_elements(self, record, self->inputs), err);
     size_t count = self->count;
     bool present = self->present;
     memcpy(self->inputs, self->state, count * sizeof *self->state);
@@ -173,7 +175,8 @@ static cenote_status retract(folder *self, size_t record, cenote_error *err) {
 
 static cenote_status number_elements(const cn_fold *fold, folder *self, cenote_error *err) {
     bool needed = self->keyed;
-    for (size_t record = 0; record < fold->plan->count; record++) needed |= cn_fold_step(fold, record) & CN_STEP_RETRACT;
+    for (size_t record = 0; record < fold->plan->count; record++)
+        needed |= cn_fold_step(fold, record) & CN_STEP_RETRACT;
     if (!needed) return CENOTE_OK;
     memset(self->slots, 0, self->elements->length * sizeof *self->slots);
     const cn_column *keys = cn_type_is_map(fold->type) ? &self->elements->children[0] : self->elements;

@@ -57,7 +57,7 @@ cenote_status cn_roaring32_parse(cn_bytes bytes, cn_roaring_containers *containe
     for (size_t i = 0; i < count; i++) {
         cn_roaring_container container = {.key = cn_load_le16(headers + i * 4),
                                           .cardinality = cn_load_le16(headers + i * 4 + 2) + 1u};
-        container.layout = run_flags && (run_flags[i / 8] >> i % 8 & 1)      ? CN_ROARING_RUNS
+        container.layout = run_flags && (run_flags[i / 8] >> i % 8 & 1)   ? CN_ROARING_RUNS
                            : container.cardinality > CN_ROARING_MAX_ARRAY ? CN_ROARING_BITS
                                                                           : CN_ROARING_ARRAY;
         CN_TRY(take_values(&cursor, &container, err));
@@ -71,7 +71,8 @@ void cn_roaring32_format(const cn_roaring_containers *containers, cn_buffer *out
     size_t count = containers->count, start = out->size;
     bool has_runs = false;
     for (size_t i = 0; i < count; i++) has_runs |= items[i].layout == CN_ROARING_RUNS;
-    put_number(out, has_runs ? 4 : 8, has_runs ? COOKIE_WITH_RUNS | (count - 1) << 16 : COOKIE_WITHOUT_RUNS | count << 32);
+    put_number(out, has_runs ? 4 : 8,
+               has_runs ? COOKIE_WITH_RUNS | (count - 1) << 16 : COOKIE_WITHOUT_RUNS | count << 32);
     for (size_t first = 0; has_runs && first < count; first += 8) {
         unsigned flags = 0;
         for (size_t i = first; i < CN_MIN(first + 8, count); i++)

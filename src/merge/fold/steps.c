@@ -71,7 +71,8 @@ static inline bool is_older(const cn_fold_plan *plan, const group_state *group, 
                cn_column_int_at(&group->integers, record) < cn_column_int_at(&group->integers, group->stored);
     cn_ref ref = plan->refs[record], stored = plan->refs[group->stored];
     const cn_batch *batches = plan->versions->batches;
-    return cn_ordering_compare(&group->ordering, &batches[ref.source], ref.row, &batches[stored.source], stored.row) < 0;
+    return cn_ordering_compare(&group->ordering, &batches[ref.source], ref.row, &batches[stored.source], stored.row) <
+           0;
 }
 
 static inline void load_row(planner *self, size_t record) {
