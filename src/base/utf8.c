@@ -62,3 +62,29 @@ size_t cn_utf8_encode(uint32_t code_point, uint8_t out[4]) {
     out[0] = (uint8_t)(lead[size] | code_point);
     return size;
 }
+
+/* The size of the ill-formed start of `text`: a lead byte and those after it that could have continued it. */
+static size_t broken_size(cn_bytes text) {
+    uint8_t lead = text.data[0], low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+    size_t most = lead < 0xe0 || lead > 0xf4 ? 1 : 3, size = 1;
+    if (text.size < 2 || text.data[1] < low || text.data[1] > (lead == 0xf4 ? 0x8f : 0xbf)) return 1;
+    while (size < most && size < text.size && (text.data[size] & 0xc0) == 0x80) size++;
+    return size;
+}
+
+void cn_utf8_mend(cn_buffer *text) {
+    cn_bytes rest = cn_buffer_bytes(text);
+    if (cn_utf8_valid_size(rest) == rest.size) return;
+    cn_buffer mended = {.failed = text->failed};
+    while (rest.size) {
+        size_t size = cn_utf8_valid_size(rest);
+        cn_buffer_append(&mended, rest.data, size);
+        if (size < rest.size) {
+            cn_buffer_append_text(&mended, "\xef\xbf\xbd");
+            size += broken_size((cn_bytes){rest.data + size, rest.size - size});
+        }
+        rest = (cn_bytes){rest.data + size, rest.size - size};
+    }
+    cn_buffer_clear(text);
+    *text = mended;
+}

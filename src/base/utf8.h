@@ -13,5 +13,7 @@ size_t cn_utf8_prefix_size(cn_bytes text, size_t count);
 size_t cn_utf8_decode(cn_bytes text, uint32_t *code_point);
 /* Writes 1 to 4 bytes and returns how many. */
 size_t cn_utf8_encode(uint32_t code_point, uint8_t out[4]);
+/* Puts U+FFFD in place of each ill-formed sequence, as Java's decoder does. */
+void cn_utf8_mend(cn_buffer *text);
 
 #endif

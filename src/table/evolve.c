@@ -2,6 +2,7 @@
 #include "table/evolve.h"
 
 #include "column/cast.h"
+#include "column/coerce.h"
 #include "column/type_text.h"
 
 /* Formats disagree on how to mark an instant, so only a timestamp's unit counts. */
@@ -27,8 +28,9 @@ bool cn_evolution_is_identity(cn_evolution types) {
     return true;
 }
 
-/* The changes of type under which Java's cast keeps every value. */
+/* The changes of type under which Java's cast keeps every value, so that the quicker cn_cast does the same. */
 static bool is_widening(const cn_type *from, const cn_type *to) {
+    if (cn_type_equal(from, to)) return true;
     if (cn_type_is_integer(from) && cn_type_is_integer(to)) return from->id <= to->id;
     if (from->id != to->id) return from->id == CN_TYPE_FLOAT && to->id == CN_TYPE_DOUBLE;
     if (to->id == CN_TYPE_DECIMAL)
@@ -52,11 +54,11 @@ static cenote_status cast_keeping_nulls(cenote_context *context, const cn_column
 
 static cenote_status evolve_scalar(cenote_context *context, const cn_column *column, cn_evolution types, cn_column *out,
                                    cenote_error *err) {
-    if (!cn_type_equal(types.written, types.wanted) && !is_widening(types.written, types.wanted))
-        return refuse_change(types, err);
     CN_AUTO(cn_column) written = {0};
     CN_TRY(cast_keeping_nulls(context, column, types.stored, types.written, &written, err));
-    return cast_keeping_nulls(context, &written, types.written, types.wanted, out, err);
+    if (is_widening(types.written, types.wanted))
+        return cast_keeping_nulls(context, &written, types.written, types.wanted, out, err);
+    return cn_coerce(context, &written, types.written, types.wanted, out, err);
 }
 
 static cenote_status evolve_struct(cenote_context *context, const cn_column *column, cn_evolution types, cn_column *out,
@@ -86,6 +88,11 @@ static cenote_status evolve_struct(cenote_context *context, const cn_column *col
 cenote_status cn_evolve(cenote_context *context, const cn_column *column, cn_evolution types, cn_column *out,
                         cenote_error *err) {
     if (!cn_type_is_nested(types.written)) return evolve_scalar(context, column, types, out, err);
+    if (cn_type_is_string(types.wanted)) {
+        CN_AUTO(cn_column) written = {0};
+        CN_TRY(cn_evolve(context, column, (cn_evolution){types.stored, types.written, types.written}, &written, err));
+        return cn_coerce(context, &written, types.written, types.wanted, out, err);
+    }
     if (types.written->id != types.wanted->id) return refuse_change(types, err);
     if (column->layout != cn_type_layout(types.written))
         return cn_fail(err, CENOTE_CORRUPT, "the file holds %s where its schema says %s",

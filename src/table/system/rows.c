@@ -4,8 +4,6 @@
 #include "base/utf8.h"
 #include "column/type_text.h"
 
-#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
-
 cenote_status cn_rows_init(cenote_context *context, const char *columns, cn_rows *out, cenote_error *err) {
     out->batch_rows = CN_BATCH_ROWS;
     CN_TRY(cn_type_parse_columns(columns, &out->arena, &out->type, err));
@@ -22,14 +20,10 @@ void cn_rows_clear(cn_rows *rows) {
 
 static cenote_status append_text(cn_builder *builder, cn_bytes text, cenote_error *err) {
     CN_AUTO(cn_buffer) mended = {0};
-    for (size_t valid; (valid = cn_utf8_valid_size(text)) < text.size;) {
-        cn_buffer_append(&mended, text.data, valid);
-        cn_buffer_append_text(&mended, REPLACEMENT_CHARACTER);
-        text = (cn_bytes){text.data + valid + 1, text.size - valid - 1};
-    }
-    if (mended.size > 0) cn_buffer_append(&mended, text.data, text.size);
+    cn_buffer_append(&mended, text.data, text.size);
+    cn_utf8_mend(&mended);
     CN_TRY(cn_buffer_check(&mended, err));
-    return cn_builder_append(builder, (cn_value){.bytes = mended.size > 0 ? cn_buffer_bytes(&mended) : text}, err);
+    return cn_builder_append(builder, (cn_value){.bytes = cn_buffer_bytes(&mended)}, err);
 }
 
 static cenote_status append_cell(cn_builder *builder, cn_value value, cenote_error *err) {
