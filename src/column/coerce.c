@@ -28,8 +28,7 @@ static bool has_text(const cn_type *type) {
 
 static bool converts(const cn_type *from, const cn_type *to) {
     if (cn_type_is_string(from)) return to->id <= CN_TYPE_VARBINARY;
-    if (cn_type_is_string(to))
-        return is_temporal(from) ? to->id == CN_TYPE_VARCHAR && to->length == CN_UNBOUNDED : has_text(from);
+    if (cn_type_is_string(to)) return has_text(from);
     if (is_binary(to)) return is_binary(from);
     if (to->id == CN_TYPE_BOOLEAN) return cn_type_is_integer(from);
     if (is_number(to))
@@ -139,8 +138,7 @@ static bool convert_fixed(const cn_type *from, cn_value in, const cn_type *to, c
     return convert_number(from, in, to, out);
 }
 
-/* Cuts or pads text to the type's length. */
-static void fit(const cn_type *to, cn_buffer *text) {
+void cn_coerce_length(const cn_type *to, cn_buffer *text) {
     size_t length = (size_t)to->length, present = text->size;
     if (cn_type_is_string(to)) {
         if (text->size > length) text->size = cn_utf8_prefix_size(cn_buffer_bytes(text), length);
@@ -164,11 +162,11 @@ static cenote_status append_converted(cn_builder *builder, const cn_type *from, 
     if (cn_type_layout(to) == CN_LAYOUT_FIXED)
         return cn_fail(err, CENOTE_INVALID, "'%s' was written as %s and cannot be read as %s",
                        cn_text_excerpt(cn_buffer_bytes(text)).text, cn_type_name(from).text, cn_type_name(to).text);
-    /* Java holds the text of a binary or a nested value to no length. */
-    if (cn_type_is_string(to) && (is_binary(from) || cn_type_is_nested(from)))
+    /* Java holds the text of a time, a binary or a nested value to no length. */
+    if (cn_type_is_string(to) && (is_temporal(from) || is_binary(from) || cn_type_is_nested(from)))
         cn_utf8_mend(text);
     else
-        fit(to, text);
+        cn_coerce_length(to, text);
     CN_TRY(cn_buffer_check(text, err));
     return cn_builder_append(builder, (cn_value){.bytes = cn_buffer_bytes(text)}, err);
 }

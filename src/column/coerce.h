@@ -18,5 +18,7 @@ cn_coercion cn_coercion_between(const cn_type *from, const cn_type *to);
 /* `to` is a scalar type. Text that does not parse, and a time that `to` cannot hold, are CENOTE_INVALID. */
 CN_CHECKED cenote_status cn_coerce(cenote_context *context, const cn_column *column, const cn_type *from,
                                    const cn_type *to, cn_column *out, cenote_error *err);
+/* Cuts a string or binary to the length of `to`, or pads it for CHAR and BINARY. */
+void cn_coerce_length(const cn_type *to, cn_buffer *text);
 
 #endif

@@ -194,7 +194,8 @@ static bool take_clock(cn_bytes *text, bool needs_seconds, int64_t *seconds, int
 /* A day past the end of its month is the last of it. */
 static bool parse_timestamp(const cn_type *type, cn_bytes text, int64_t *out) {
     int64_t year, month, day, seconds = 0, nanos = 0;
-    if (text.size < 5 || text.data[4] != '-' || !take_number(&text, &year) || !take(&text, '-') ||
+    cn_bytes start = text;
+    if (take_digits(&start).size != 4 || !take_number(&text, &year) || !take(&text, '-') ||
         !take_number(&text, &month) || !take(&text, '-') || !take_number(&text, &day) || !is_date(year, month, day))
         return false;
     bool spaced = take(&text, ' ');

@@ -3,6 +3,8 @@
  * I2. Types are shared and immutable, so each one on the path to a change is copied first. */
 #include "meta/schema_change.h"
 
+#include "column/coerce.h"
+#include "column/type_text.h"
 #include "meta/refusals.h"
 #include "meta/schema_options.h"
 
@@ -175,6 +177,16 @@ static cenote_status set_nullable(alteration *self, column *at, bool nullable, c
     return CENOTE_OK;
 }
 
+static cenote_status check_coercion(const cn_type *from, const cn_type *to, const cn_options *options,
+                                    cenote_error *err) {
+    bool implicit_only;
+    CN_TRY(cn_options_bool(options, "disable-explicit-type-casting", false, &implicit_only, err));
+    cn_coercion coercion = cn_coercion_between(from, to);
+    if (coercion == CN_COERCION_IMPLICIT || (coercion == CN_COERCION_EXPLICIT && !implicit_only)) return CENOTE_OK;
+    return cn_fail(err, CENOTE_INVALID, "%s cannot be changed to %s%s", cn_type_name(from).text, cn_type_name(to).text,
+                   coercion == CN_COERCION_NONE ? "" : " while disable-explicit-type-casting is set");
+}
+
 static cenote_status set_type(alteration *self, const cn_schema_change *change, column *at, cenote_error *err) {
     CN_TRY(check_not_key(self, at, true, "change the type of", err));
     if (!change->keep_nullability) CN_TRY(set_nullable(self, at, change->type->nullable, err));
@@ -183,9 +195,7 @@ static cenote_status set_type(alteration *self, const cn_schema_change *change, 
     /* A nested type that is given whole has no ids to find the old fields by. */
     if (cn_type_is_nested(change->type))
         return refuse(at, "change the type of", "name the part to change, as in c.field, c.element or c.value", err);
-    if (!cn_type_same_values(from, change->type) || change->type->length < from->length ||
-        change->type->precision < from->precision)
-        return cn_fail(err, CENOTE_UNSUPPORTED, "column %s: that change of type is not supported", at->label);
+    CN_TRY(cn_context(check_coercion(from, change->type, &self->schema.options, err), err, "column %s", at->label));
     CN_SET(at->field->type, cn_type_with_nullable(self->arena, change->type, from->nullable), err);
     return cn_context(cn_field_check_default(at->field, err), err, "column %s", at->label);
 }

@@ -1,19 +1,12 @@
 /* schema_define.c: makes a new table's first schema, and rejects the definitions that Java would. */
 #include "base/map.h"
+#include "column/default_value.h"
 #include "column/type_text.h"
 #include "column/value_text.h"
 #include "meta/refusals.h"
 
 cenote_status cn_field_check_default(const cn_field *field, cenote_error *err) {
-    if (!field->default_value) return CENOTE_OK;
-    if (cn_type_is_nested(field->type))
-        return cn_fail(err, CENOTE_UNSUPPORTED, "a default value for %s is not supported",
-                       cn_type_name(field->type).text);
-    cn_bytes text = cn_bytes_of(field->default_value);
-    if (text.size >= 2 && text.data[0] == '\'' && text.data[text.size - 1] == '\'')
-        text = (cn_bytes){text.data + 1, text.size - 2};
-    cn_value value;
-    return cn_context(cn_value_parse(field->type, text, &value, err), err, "default value");
+    return field->default_value ? cn_default_check(field, err) : CENOTE_OK;
 }
 
 /* Numbers the fields inside `type`. A top-level column comes before its contents, and a nested field after its own. */

@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "column/cast.h"
+#include "column/default_value.h"
 #include "column/gather.h"
 #include "column/lookup.h"
 #include "column/type_text.h"
@@ -83,24 +84,12 @@ static cenote_status match_columns(input *self, const cenote_write_options *opti
     return CENOTE_OK;
 }
 
-static cenote_status default_of(const cn_field *field, cn_value *out, cenote_error *err) {
-    cn_bytes text = cn_bytes_of(field->default_value);
-    if (text.size >= 2 && text.data[0] == '\'' && text.data[text.size - 1] == '\'')
-        text = (cn_bytes){text.data + 1, text.size - 2};
-    if (cn_type_is_nested(field->type))
-        return cn_fail(err, CENOTE_UNSUPPORTED, "a default value of type %s is not supported",
-                       cn_type_name(field->type).text);
-    return cn_context(cn_value_parse(field->type, text, out, err), err, "default value");
-}
-
 static cenote_status replace_nulls(cenote_context *context, const cn_field *field, cn_column *column,
                                    cenote_error *err) {
-    cn_value value;
-    CN_TRY(default_of(field, &value, err));
     CN_AUTO(cn_column) given = CN_MOVE(*column);
     CN_AUTO(cn_column) fallback = {0};
     CN_AUTO(cn_block_ref) block = NULL;
-    CN_TRY(cn_value_repeat(context, field->type, &value, 1, &fallback, err));
+    CN_TRY(cn_default_column(context, field, &fallback, err));
     CN_TRY(cn_block_new(context, given.length * sizeof(cn_ref), &block, err));
     cn_ref *refs = (cn_ref *)block->data;
     for (uint32_t row = 0; row < given.length; row++)
