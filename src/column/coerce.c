@@ -118,12 +118,11 @@ static bool convert_time(const cn_type *from, int64_t in, const cn_type *to, int
     if (!cn_type_is_timestamp(to)) {
         *out = to->id == CN_TYPE_DATE   ? cn_floor_div(ms, MILLISECONDS_PER_DAY)
                : to->id == CN_TYPE_TIME ? cn_floor_mod(ms, MILLISECONDS_PER_DAY)
-                                        : ms / 1000;
+                                        : cn_floor_div(ms, 1000);
         return true;
     }
     if (cn_type_is_timestamp(from) && to->precision < from->precision) {
-        /* Java cuts milliseconds toward zero, so a time before 1970 moves up. */
-        if (to->precision < 3) ms -= ms % (int64_t)cn_power_of_ten(3 - to->precision);
+        if (to->precision < 3) ms -= cn_floor_mod(ms, (int64_t)cn_power_of_ten(3 - to->precision));
         nanos -= nanos % (int64_t)cn_power_of_ten(9 - to->precision);
     }
     int64_t per_second = cn_type_ticks_per_second(to);
@@ -162,8 +161,8 @@ static cenote_status append_converted(cn_builder *builder, const cn_type *from, 
     if (cn_type_layout(to) == CN_LAYOUT_FIXED)
         return cn_fail(err, CENOTE_INVALID, "'%s' was written as %s and cannot be read as %s",
                        cn_text_excerpt(cn_buffer_bytes(text)).text, cn_type_name(from).text, cn_type_name(to).text);
-    /* Java holds the text of a time, a binary or a nested value to no length. */
-    if (cn_type_is_string(to) && (is_temporal(from) || is_binary(from) || cn_type_is_nested(from)))
+    /* Java holds the text of a binary or a nested value to no length. */
+    if (cn_type_is_string(to) && (is_binary(from) || cn_type_is_nested(from)))
         cn_utf8_mend(text);
     else
         cn_coerce_length(to, text);

@@ -64,7 +64,8 @@ def java_allows(java, table, column, kind):
     try:
         java.alter(table, ("set-type", column, kind))
     except PeerError as error:
-        assert "cannot be converted" in str(error)
+        if "cannot be converted" not in str(error):
+            raise
         return False
     return True
 
@@ -105,7 +106,7 @@ def test_text_is_parsed_or_refused_as_in_java(cenote, java, kind):
         try:
             expected = java.read("t", equals={"id": number})
         except PeerError:
-            assert done.status == 1 and f"'{text}' was written as STRING" in done.stderr, text
+            assert (done.status, f"'{text}' was written as STRING" in done.stderr) == (1, True), text
         else:
             assert_same_rows(done.rows, expected)
 
@@ -143,5 +144,6 @@ def test_defaults_are_javas(cenote, java):
     java.write("t", [{}])
     cenote.write("t", [{"c0": None}], "--fill-missing")
     theirs, ours = cenote.read("t")
-    assert ours == theirs and None not in ours.values()
+    assert ours == theirs
+    assert None not in ours.values()
     assert "is not a value of INT" in cenote("alter", "t", "set-default", "c4", "[x]", status=1).stderr
