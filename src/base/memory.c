@@ -1,7 +1,8 @@
 /* memory.c: the pool behind blocks. First touching fresh memory costs more than decoding into it, so large blocks
  * are cut from slabs of huge pages and reused. Small blocks, and all blocks of a caller's allocator, are not pooled.
  * I1. A slab serves one size class while any of its blocks is in use.
- * I2. Slabs with no block in use are kept up to half the memory budget, and unmapped beyond it.
+ * I2. Slabs with no block in use are kept up to half the memory budget. Beyond it they are lent to the system, which
+ *     takes their pages when it needs them, and they are unmapped by the first release after LOAN_SECONDS.
  * I3. The pool lives until its context is closed and its last block is released. */
 #include "base/memory.h"
 
@@ -9,6 +10,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <time.h>
 
 #define HEADER_BYTES 64
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
@@ -16,6 +18,7 @@
 #define MIN_POOLED_BYTES ((size_t)32 << 10)
 /* A context that has asked for less than this is doing small work, for which a huge page costs more than it saves. */
 #define WARM_UP_BYTES ((size_t)4 << 20)
+#define LOAN_SECONDS 10
 #define MAX_BLOCK_BYTES ((size_t)1 << 46)
 #define CLASS_COUNT (4 * 48)
 
@@ -34,7 +37,8 @@ struct cn_memory {
     atomic_size_t references, asked_bytes;
     pthread_mutex_t mutex;
     cn_slab *with_room[CLASS_COUNT];
-    cn_slab *empty;
+    cn_slab *empty, *lent;
+    time_t lent_at; /* when `lent` last grew */
     size_t empty_bytes, empty_limit_bytes;
 };
 
@@ -82,15 +86,47 @@ static void slabs_unmap(cn_slab *slab) {
     }
 }
 
-/* An empty slab of this size, or NULL. The lock is held. */
-static cn_slab *slab_reuse(cn_memory *memory, size_t size_bytes) {
-    for (cn_slab *slab = memory->empty; slab; slab = slab->next)
-        if (slab->size_bytes == size_bytes) {
-            slab_unlink(slab);
-            memory->empty_bytes -= size_bytes;
-            return slab;
-        }
-    return NULL;
+/* A slab of this size from the list, or NULL. The lock is held. */
+static cn_slab *slab_take(cn_slab *list, size_t size_bytes) {
+    while (list && list->size_bytes != size_bytes) list = list->next;
+    if (list) slab_unlink(list);
+    return list;
+}
+
+static cn_slab *slab_obtain(cn_memory *memory, size_t size_bytes) {
+    cn_slab *slab = slab_take(memory->empty, size_bytes);
+    if (slab) memory->empty_bytes -= size_bytes;
+    if (!slab) slab = slab_take(memory->lent, size_bytes);
+    if (slab) return slab;
+    /* What is lent has other sizes, and would only add to the peak. */
+    slabs_unmap(CN_MOVE(memory->lent));
+    return slab_map(size_bytes);
+}
+
+static bool slab_lend(const cn_slab *slab) {
+#ifdef MADV_FREE
+    return madvise(slab->start, slab->size_bytes, MADV_FREE) == 0;
+#else
+    (void)slab;
+    return false;
+#endif
+}
+
+/* Finds a place for a slab with no block in use, and returns the slabs to unmap. The lock is held. */
+static cn_slab *slab_retire(cn_memory *memory, cn_slab *slab) {
+    time_t now = time(NULL);
+    cn_slab *surplus = memory->lent && now - memory->lent_at > LOAN_SECONDS ? CN_MOVE(memory->lent) : NULL;
+    if (memory->empty_bytes + slab->size_bytes <= memory->empty_limit_bytes) {
+        slab_link(&memory->empty, slab);
+        memory->empty_bytes += slab->size_bytes;
+    } else if (memory->empty_limit_bytes && slab_lend(slab)) {
+        slab_link(&memory->lent, slab);
+        memory->lent_at = now;
+    } else {
+        slab->next = surplus;
+        surplus = slab;
+    }
+    return surplus;
 }
 
 /* There are four classes for each doubling of size. */
@@ -102,8 +138,7 @@ static cn_block *pooled_new(cn_memory *memory, size_t size_bytes) {
     pthread_mutex_lock(&memory->mutex);
     cn_slab *slab = memory->with_room[class_index];
     if (!slab) {
-        slab = slab_reuse(memory, slab_bytes);
-        if (!slab) slab = slab_map(slab_bytes);
+        slab = slab_obtain(memory, slab_bytes);
         if (!slab) {
             pthread_mutex_unlock(&memory->mutex);
             return NULL;
@@ -132,14 +167,10 @@ static void pooled_release(cn_memory *memory, cn_block *block) {
     block->next_idle = slab->idle_blocks;
     slab->idle_blocks = block;
     slab_unlink(slab);
-    if (--slab->blocks_in_use) {
+    if (--slab->blocks_in_use)
         slab_link(&memory->with_room[slab->class_index], slab);
-    } else if (memory->empty_bytes + slab->size_bytes <= memory->empty_limit_bytes) {
-        slab_link(&memory->empty, slab);
-        memory->empty_bytes += slab->size_bytes;
-    } else {
-        slab_link(&surplus, slab);
-    }
+    else
+        surplus = slab_retire(memory, slab);
     pthread_mutex_unlock(&memory->mutex);
     slabs_unmap(surplus);
 }
@@ -222,9 +253,10 @@ cn_memory *cn_memory_open(const cenote_context_options *options) {
 void cn_memory_close(cn_memory *memory) {
     if (!memory) return;
     pthread_mutex_lock(&memory->mutex);
-    cn_slab *empty = CN_MOVE(memory->empty);
+    cn_slab *empty = CN_MOVE(memory->empty), *lent = CN_MOVE(memory->lent);
     memory->empty_bytes = memory->empty_limit_bytes = 0;
     pthread_mutex_unlock(&memory->mutex);
     slabs_unmap(empty);
+    slabs_unmap(lent);
     memory_release(memory);
 }
