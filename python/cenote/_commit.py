@@ -88,13 +88,16 @@ def partition_text(partition: Mapping[str, object] | None) -> dict[str, str | No
     return {column: None if value is None else _sql.text(value) for column, value in partition.items()}
 
 
-def arguments(options: CommitOptions, mode: Mode = "append") -> dict[str, object]:
+def commit_arguments(options: CommitOptions) -> dict[str, object]:
     """The keywords that the extension takes."""
-    if mode not in _MODES:
-        raise InvalidError(f"mode is {mode!r}: expected one of {', '.join(map(repr, _MODES))}")
     if (options.get("commit_user") is None) != (options.get("commit_id") is None):
         raise InvalidError("give both commit_user and commit_id, or neither")
-    given: dict[str, object] = {**options, "mode": _MODES.index(mode)}
-    if "partition" in given:
-        given["partition"] = partition_text(given["partition"])  # type: ignore[arg-type]
-    return given
+    return dict(options)
+
+
+def arguments(options: WriteOptions, mode: Mode) -> dict[str, object]:
+    """The same, for a call that takes rows."""
+    if mode not in _MODES:
+        raise InvalidError(f"mode is {mode!r}: expected one of {', '.join(map(repr, _MODES))}")
+    partition = partition_text(options.get("partition"))
+    return {**commit_arguments(options), "mode": _MODES.index(mode), "partition": partition}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -62,14 +63,25 @@ class TableHandle:
         self._opened = handle
         self._process = os.getpid()
 
-    @property
-    def _handle(self) -> _native.Handle:
+    def _open_here(self) -> None:
         if self._process != os.getpid():
             self._adopt(self._origin.open(self._info))
+
+    @property
+    def _handle(self) -> _native.Handle:
+        self._open_here()
         return self._opened
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_origin": self._origin, "_info": self._info}
+
+    def _portable(self: TableT, threads: int) -> TableT:
+        """A copy to send to another process, where it works on this many threads."""
+        twin, catalog = copy.copy(self), copy.copy(self._origin.catalog)
+        if catalog:
+            catalog._threads = threads
+        twin._origin = replace(self._origin, threads=threads, catalog=catalog)
+        return twin
 
     @property
     def _title(self) -> str:

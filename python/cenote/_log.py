@@ -5,7 +5,7 @@ import sys
 import warnings
 from types import FrameType
 
-from cenote.errors import CenoteWarning
+from cenote.errors import CenoteWarning, _in_python_terms
 
 _LEVELS = (logging.DEBUG, logging.INFO)  # by cenote_log_level; the next is a warning
 _logger = logging.getLogger("cenote")
@@ -25,4 +25,4 @@ def deliver(level: int, message: str) -> None:
     if level < len(_LEVELS):
         _logger.log(_LEVELS[level], "%s", message)
     else:
-        warn(message)
+        warn(_in_python_terms(message))

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cenote import _native
 from cenote._handle import TableHandle
+from cenote._optional import require
 from cenote._rows import Listing, Rows
 from cenote.errors import ConflictError
+
+if TYPE_CHECKING:
+    import polars
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,8 @@ class Split:
 class Scan(Rows):
     """Some rows and columns of one snapshot, which was chosen when `Table.scan` made it.
 
-    No data is read until the rows are asked for, and each read gives the same rows. A scan can be pickled.
+    No data is read until the rows are asked for, and each read gives the same rows. A scan can be pickled, and
+    used after a fork, until the table is altered.
     """
 
     def __init__(self, table: TableHandle, selection: dict[str, Any], version: dict[str, Any]) -> None:
@@ -36,15 +42,16 @@ class Scan(Rows):
         self._threads = table._origin.threads
         self._selection = selection
         self._version = version
-        self._opened: _native.Handle | None = _native.scan_open(table=table._handle, **selection, **version)
+        self._opened = _native.scan_open(table=table._handle, **selection, **version)
+        self._process: int | None = os.getpid()
         self._schema_id = table._info.schema_id
         self._snapshot_id = _native.scan_snapshot_id(scan=self._opened)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_opened": None}
+        return {**self.__dict__, "_opened": None, "_process": None}
 
     def _open_again(self) -> _native.Handle:
-        """The same snapshot and schema, in the process that unpickled the scan."""
+        """The same snapshot and schema, after a fork or a pickle."""
         table, version = self._table._handle, self._version
         if self._snapshot_id and version["tag"] is None:
             is_latest = not any(version.values()) and not any(
@@ -58,7 +65,9 @@ class Scan(Rows):
 
     def _fresh(self, **changes: object) -> _native.Handle:
         """A handle for one read, so that an interrupt ends that read alone."""
-        self._opened = self._opened or self._open_again()
+        if self._process != os.getpid():
+            self._opened = self._open_again()
+            self._process = os.getpid()
         return _native.scan_reopen(scan=self._opened, **{**self._selection, **changes})
 
     def _open(self, **changes: object) -> _native.Handle:
@@ -83,6 +92,13 @@ class Scan(Rows):
     def explain(self) -> Listing:
         """What a read would touch and skip."""
         return Listing._read(_native.scan_explain(scan=self._fresh()))
+
+    def to_polars_lazy(self) -> polars.LazyFrame:
+        """The rows as a lazy Polars frame. Its projection, filter and limit narrow what the scan reads."""
+        require("polars", "to_polars_lazy()")
+        from cenote._polars import lazy_frame
+
+        return lazy_frame(self)
 
     def splits(self) -> list[Split]:
         """Divides the scan into parts that can be read on their own."""

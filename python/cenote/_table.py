@@ -124,8 +124,6 @@ class Table(TableHandle):
             as_of: The table as of this time: UTC unless it has a zone. A number is milliseconds since 1970.
             batch_rows: At most this many rows in a batch.
         """
-        if snapshot == 0:
-            raise InvalidError("snapshot cannot be 0: snapshots are numbered from 1")
         if isinstance(columns, Iterable) and not isinstance(columns, str):
             columns = list(columns)
         selection = {"columns": columns, "where": where, "limit": limit, "batch_rows": batch_rows}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 __all__ = [
@@ -101,7 +102,7 @@ class CancelledError(Error):
 
 
 class ForkSafetyError(Error, RuntimeError):
-    """A scan, a stream or a writer was used in a process other than the one that made it."""
+    """A read in progress or a writer was used in a process other than the one that made it."""
 
 
 class CatalogInvalidError(CatalogError, InvalidError):
@@ -136,6 +137,17 @@ _CLASSES: dict[int, tuple[type[Error], type[Error]]] = {
 }
 
 
+# The library's advice names the command's flags. These are keywords here.
+_SWITCHES = re.compile(r"(?<= )--(allow-recent|cascade|discard|fill-missing|ignore-extra)\b")
+_FORMAT_OPTIONS = re.compile(r"(?<= )--(date-format|decimal|delimiter|encoding|header|quote|skip-lines|types)\b")
+
+
+def _in_python_terms(message: str) -> str:
+    message = _SWITCHES.sub(lambda flag: flag[1].replace("-", "_") + "=True", message)
+    message = message.replace(" --no-header, or --header", ' the option "header" as False or True')
+    return _FORMAT_OPTIONS.sub(r'the option "\1"', message).replace("pass --format", "pass format=")
+
+
 def _from_library(
     status: int, message: str, context: str, code: int, resource_type: str, resource_name: str, from_catalog: int
 ) -> Exception:
@@ -143,4 +155,4 @@ def _from_library(
         return MemoryError(message)
     plain, of_catalog = _CLASSES.get(status, (Error, CatalogError))
     kind = of_catalog if from_catalog or resource_type else plain
-    return kind(message, context, code, resource_type or None, resource_name or None)
+    return kind(_in_python_terms(message), context, code, resource_type or None, resource_name or None)

@@ -56,9 +56,16 @@ uint64_t cn_py_count(cn_py_call *call, const char *name, uint64_t *is_given) {
     return 0;
 }
 
-double cn_py_real(cn_py_call *call, const char *name) {
+int64_t cn_py_snapshot(cn_py_call *call, const char *name) {
     PyObject *value = cn_py_object(call, name);
-    return value ? PyFloat_AsDouble(value) : 0;
+    int64_t id = value ? as_number(call, name, value) : 0;
+    if (value && id < 1 && !PyErr_Occurred()) cn_py_raise("InvalidError", "snapshots are numbered from 1");
+    return id;
+}
+
+int64_t cn_py_if_snapshot(cn_py_call *call) {
+    uint64_t is_given, id = cn_py_count(call, "if_snapshot", &is_given);
+    return is_given && id == 0 ? CENOTE_NO_SNAPSHOT : (int64_t)id;
 }
 
 /* C would end the text at a NUL, and so name something else. */
@@ -121,7 +128,7 @@ const char *const *cn_py_names(cn_py_call *call, const char *name) {
     return (const char *const *)cn_py_list(call, name, sizeof(const char *), read_name, NULL);
 }
 
-static const char *as_option_value(cn_py_call *call, const char *name, PyObject *value) {
+const char *cn_py_option_text(cn_py_call *call, const char *name, PyObject *value) {
     if (value == Py_None) return NULL;
     if (PyBool_Check(value)) return value == Py_True ? "true" : "false";
     if (PyIndex_Check(value) || PyFloat_Check(value)) value = cn_py_keep(call, PyObject_Str(value));
@@ -135,7 +142,7 @@ static void read_option(cn_py_call *call, const char *name, PyObject *item, void
     }
     cenote_option *option = out;
     option->key = as_text(call, name, PyTuple_GetItem(item, 0));
-    if (option->key) option->value = as_option_value(call, option->key, PyTuple_GetItem(item, 1));
+    if (option->key) option->value = cn_py_option_text(call, option->key, PyTuple_GetItem(item, 1));
 }
 
 const cenote_option *cn_py_options(cn_py_call *call, const char *name) {

@@ -63,7 +63,10 @@ bool cn_py_switch(cn_py_call *call, const char *name);
 int64_t cn_py_number(cn_py_call *call, const char *name);
 /* Refuses a negative number. `is_given` may be NULL. */
 uint64_t cn_py_count(cn_py_call *call, const char *name, uint64_t *is_given);
-double cn_py_real(cn_py_call *call, const char *name);
+/* Refuses an id below 1, which the library might take for "the latest". */
+int64_t cn_py_snapshot(cn_py_call *call, const char *name);
+/* The argument `if_snapshot`, in which 0 is CENOTE_NO_SNAPSHOT. */
+int64_t cn_py_if_snapshot(cn_py_call *call);
 const char *cn_py_text(cn_py_call *call, const char *name);
 cenote_bytes cn_py_bytes(cn_py_call *call, const char *name);
 const char *const *cn_py_names(cn_py_call *call, const char *name);
@@ -81,6 +84,8 @@ typedef void (*cn_py_item_reader)(cn_py_call *call, const char *name, PyObject *
 /* An array of the converted items, and a zeroed one after them. `count` may be NULL. */
 void *cn_py_list(cn_py_call *call, const char *name, size_t item_size, cn_py_item_reader read, size_t *count);
 void cn_py_read_bytes(cn_py_call *call, const char *name, PyObject *item, void *out);
+/* One value, spelled as in cn_py_options. */
+const char *cn_py_option_text(cn_py_call *call, const char *name, PyObject *value);
 /* Zeroed memory that lives until the call ends. */
 void *cn_py_allocate(cn_py_call *call, size_t count, size_t item_size);
 /* Takes `object`, which may be NULL after a failure, and returns it borrowed. */

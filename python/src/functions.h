@@ -13,6 +13,11 @@ extern const cn_py_function cn_py_stream_functions[], cn_py_value_functions[], c
 /* Groups of arguments that several files read. */
 cenote_open_options cn_py_open_options(cn_py_call *call);
 cenote_definition cn_py_definition(cn_py_call *call);
+cenote_write_options cn_py_commit_options(cn_py_call *call);
 cenote_write_options cn_py_write_options(cn_py_call *call);
+
+/* Binds a function that lists something of the argument `table`. */
+PyObject *cn_py_list_of_table(cn_py_call *call,
+ cenote_status (*list)(cenote_table *, struct ArrowArrayStream *, cenote_error *));
 
 #endif

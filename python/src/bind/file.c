@@ -3,7 +3,7 @@
 
 static PyObject *file_read(cn_py_call *call) {
     cenote_context *context = cn_py_handle(call, "context", &cn_py_context);
-    const char *location = cn_py_text(call, "location");
+    const char *const *locations = cn_py_names(call, "locations");
     cenote_file_read_options options = CENOTE_FILE_READ_OPTIONS_INIT;
     options.format = cn_py_text(call, "format");
     options.format_options = cn_py_options(call, "format_options");
@@ -12,9 +12,10 @@ static PyObject *file_read(cn_py_call *call) {
     options.columns = cn_py_names(call, "columns");
     options.where = cn_py_text(call, "where");
     options.limit = cn_py_count(call, "limit", &options.has_limit);
+    options.fill_missing = cn_py_switch(call, "fill_missing");
     options.monitor = cn_py_monitor(call);
     struct ArrowArrayStream rows;
-    CN_PY_RUN(call, cenote_file_read(context, location, &options, &rows, &call->error));
+    CN_PY_RUN(call, cenote_file_read_many(context, locations, &options, &rows, &call->error));
     return cn_py_from_stream(call, &rows);
 }
 

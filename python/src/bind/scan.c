@@ -6,7 +6,7 @@ static cenote_scan_options scan_options(cn_py_call *call) {
     options.columns = cn_py_names(call, "columns");
     options.where = cn_py_text(call, "where");
     options.limit = cn_py_count(call, "limit", &options.has_limit);
-    options.snapshot_id = cn_py_number(call, "snapshot");
+    options.snapshot_id = cn_py_snapshot(call, "snapshot");
     options.tag = cn_py_text(call, "tag");
     options.as_of = cn_py_text(call, "as_of");
     options.batch_rows = cn_py_count(call, "batch_rows", NULL);

@@ -95,12 +95,14 @@ static PyObject *table_schema(cn_py_call *call) {
     return cn_py_from_schema(&schema);
 }
 
-static PyObject *table_describe(cn_py_call *call) {
+PyObject *cn_py_list_of_table(cn_py_call *call, cenote_status (*list)(cenote_table *, struct ArrowArrayStream *, cenote_error *)) {
     cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
     struct ArrowArrayStream rows;
-    CN_PY_RUN(call, cenote_table_describe(table, &rows, &call->error));
+    CN_PY_RUN(call, list(table, &rows, &call->error));
     return cn_py_from_stream(call, &rows);
 }
+
+static PyObject *table_describe(cn_py_call *call) { return cn_py_list_of_table(call, cenote_table_describe); }
 
 static PyObject *table_doctor(cn_py_call *call) {
     cenote_table *table = cn_py_handle(call, "table", &cn_py_table);

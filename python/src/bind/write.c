@@ -1,22 +1,25 @@
 /* write.c: binds cenote/write.h. */
 #include "functions.h"
 
-cenote_write_options cn_py_write_options(cn_py_call *call) {
+cenote_write_options cn_py_commit_options(cn_py_call *call) {
     cenote_write_options options = CENOTE_WRITE_OPTIONS_INIT;
+    options.commit_user = cn_py_text(call, "commit_user");
+    options.commit_id = cn_py_number(call, "commit_id");
+    options.if_snapshot = cn_py_if_snapshot(call);
+    options.dry_run = cn_py_switch(call, "dry_run");
+    options.monitor = cn_py_monitor(call);
+    return options;
+}
+
+cenote_write_options cn_py_write_options(cn_py_call *call) {
+    cenote_write_options options = cn_py_commit_options(call);
     options.mode = cn_py_count(call, "mode", NULL);
     options.partition = cn_py_options(call, "partition");
     options.fill_missing = cn_py_switch(call, "fill_missing");
     options.ignore_extra = cn_py_switch(call, "ignore_extra");
     options.row_kind_column = cn_py_text(call, "row_kind_column");
-    options.commit_user = cn_py_text(call, "commit_user");
-    options.commit_id = cn_py_number(call, "commit_id");
-    uint64_t is_conditional;
-    options.if_snapshot = (int64_t)cn_py_count(call, "if_snapshot", &is_conditional);
-    if (is_conditional && options.if_snapshot == 0) options.if_snapshot = CENOTE_NO_SNAPSHOT;
-    options.dry_run = cn_py_switch(call, "dry_run");
     options.shard = cn_py_count(call, "shard", NULL);
     options.shard_count = cn_py_count(call, "shard_count", NULL);
-    options.monitor = cn_py_monitor(call);
     return options;
 }
 
