@@ -110,6 +110,10 @@ CENOTE_API cenote_status cenote_monitor_open(cenote_progress_fn on_progress, voi
                                              cenote_error *err);
 /* Every call that uses the monitor soon fails with CENOTE_CANCELLED. Safe in a signal handler. */
 CENOTE_API void cenote_monitor_cancel(cenote_monitor *monitor);
+/* Ties the monitor to the calling thread, or with NULL unties it, and returns the one that was tied. Once it is
+ * cancelled, that thread's calls, with or without a monitor of their own, wait at most a second for each reply of a
+ * server, and then fail as if the network had. Untie it before closing it. */
+CENOTE_API cenote_monitor *cenote_monitor_bind(cenote_monitor *monitor);
 CENOTE_API void cenote_monitor_close(cenote_monitor *monitor);
 
 #ifdef __cplusplus

@@ -10,6 +10,7 @@ from cenote import _native
 from cenote._catalog import Catalog, connect
 from cenote._commit import Commit, CommitOptions, WriteOptions
 from cenote._files import File, read_file
+from cenote._history import FastForward, Rollback
 from cenote._paths import create, drop, open, write
 from cenote._rows import Listing, Rows
 from cenote._scan import Scan, Split
@@ -45,6 +46,7 @@ __all__ = [
     "ConflictError",
     "CorruptError",
     "Error",
+    "FastForward",
     "File",
     "ForkSafetyError",
     "InvalidError",
@@ -52,6 +54,7 @@ __all__ = [
     "NotFoundError",
     "OutcomeUnknownError",
     "PermissionDeniedError",
+    "Rollback",
     "Rows",
     "Scan",
     "Split",

@@ -7,8 +7,9 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from cenote import _access, _commit, _input, _native, _sql
+from cenote._alter import Alter
 from cenote._commit import Commit, Mode, WriteOptions
-from cenote._handle import TableHandle
+from cenote._history import History
 from cenote._optional import require
 from cenote._rows import Listing
 from cenote._scan import Scan
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Table(TableHandle):
+class Table(Alter, History):
     """One branch of a Paimon table. `cenote.open` and `Catalog.table` make one.
 
     Each scan and each commit finds the latest snapshot by itself. A table may be shared between threads, used after a
@@ -81,10 +82,6 @@ class Table(TableHandle):
     def snapshot_id(self) -> int | None:
         """The latest snapshot, looked up now, or None if there is none."""
         return self.scan().snapshot_id
-
-    def branch(self, name: str) -> Table:
-        """The same table on another branch."""
-        return self._reopened(name)
 
     def with_options(self, options: _access.Options) -> Table:
         """The same table with options that override the stored ones, for the returned object only."""

@@ -8,7 +8,8 @@
     { #name, name }
 
 extern const cn_py_function cn_py_stream_functions[], cn_py_value_functions[], cn_py_catalog_functions[],
-    cn_py_table_functions[], cn_py_scan_functions[], cn_py_write_functions[], cn_py_file_functions[];
+    cn_py_table_functions[], cn_py_scan_functions[], cn_py_write_functions[], cn_py_file_functions[],
+    cn_py_history_functions[];
 
 /* Groups of arguments that several files read. */
 cenote_open_options cn_py_open_options(cn_py_call *call);
@@ -18,6 +19,6 @@ cenote_write_options cn_py_write_options(cn_py_call *call);
 
 /* Binds a function that lists something of the argument `table`. */
 PyObject *cn_py_list_of_table(cn_py_call *call,
- cenote_status (*list)(cenote_table *, struct ArrowArrayStream *, cenote_error *));
+                              cenote_status (*list)(cenote_table *, struct ArrowArrayStream *, cenote_error *));
 
 #endif

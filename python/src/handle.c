@@ -34,7 +34,9 @@ static void close_handle(handle *self) {
     self->pointer = NULL;
     if (!pointer || self->process != getpid()) return;
     PyThreadState *thread = PyEval_SaveThread();
+    cenote_monitor *outer = cenote_monitor_bind(self->watch ? cn_py_watch_monitor(self->watch) : NULL);
     self->kind->close(pointer);
+    cenote_monitor_bind(outer);
     cn_py_watch_release(self->watch);
     PyEval_RestoreThread(thread);
 }

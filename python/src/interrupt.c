@@ -85,6 +85,7 @@ static void on_interrupt(int number, siginfo_t *info, void *context) {
     for (cn_py_guard *guard = innermost; guard; guard = guard->outer) {
         guard->saw_interrupt = true;
         for (size_t i = 0; i < guard->watch_count; i++) cenote_monitor_cancel(guard->watches[i]->monitor);
+        if (guard->spare) cenote_monitor_cancel(guard->spare->monitor);
     }
     if (displaced.sa_flags & SA_SIGINFO)
         displaced.sa_sigaction(number, info, context);
@@ -117,6 +118,8 @@ void cn_py_guard_start_foreign(cn_py_guard *guard) {
     if (!is_main_thread()) return;
     guard->is_active = true;
     guard->is_hooked = interrupt_raises && hook();
+    const cn_py_watch *newest = guard->watch_count ? guard->watches[guard->watch_count - 1] : guard->spare;
+    guard->outer_bound = cenote_monitor_bind(newest ? newest->monitor : NULL);
     guard->outer = innermost;
     atomic_signal_fence(memory_order_seq_cst);
     innermost = guard;
@@ -134,6 +137,8 @@ static bool note_interrupt_handler(void) {
 bool cn_py_guard_start(cn_py_guard *guard) {
     if (!is_main_thread()) return true;
     if (!note_interrupt_handler()) return false;
+    if (!guard->watch_count && !guard->spare) guard->spare = cn_py_watch_open();
+    if (PyErr_Occurred()) return false;
     guard->runs_handlers = true;
     guard->polled_ms = monotonic_ms();
     cn_py_guard_start_foreign(guard);
@@ -145,6 +150,7 @@ bool cn_py_guard_start(cn_py_guard *guard) {
 void cn_py_guard_stop(cn_py_guard *guard) {
     if (!guard->is_active) return;
     innermost = guard->outer;
+    cenote_monitor_bind(guard->outer_bound);
     if (guard->is_hooked) unhook();
     guard->is_active = guard->is_hooked = false;
 }
@@ -162,6 +168,8 @@ bool cn_py_guard_raise(cn_py_guard *guard) {
 
 void cn_py_guard_clear(cn_py_guard *guard) {
     while (guard->watch_count) cn_py_watch_release(guard->watches[--guard->watch_count]);
+    cn_py_watch_release(guard->spare);
+    guard->spare = NULL;
     Py_CLEAR(guard->exception);
 }
 

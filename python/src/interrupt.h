@@ -22,6 +22,8 @@ cenote_monitor *cn_py_watch_monitor(const cn_py_watch *watch);
 typedef struct cn_py_guard {
     cn_py_watch *watches[4];
     size_t watch_count;
+    cn_py_watch *spare; /* for a call without a monitor, so that its waits for the network can end */
+    cenote_monitor *outer_bound;
     bool is_active, is_hooked, runs_handlers;
     volatile sig_atomic_t saw_interrupt;
     int64_t polled_ms;

@@ -29,6 +29,16 @@ void cenote_monitor_cancel(cenote_monitor *monitor) {
     if (monitor) atomic_store(&monitor->cancelled, true);
 }
 
+static _Thread_local cenote_monitor *bound;
+
+cenote_monitor *cenote_monitor_bind(cenote_monitor *monitor) {
+    cenote_monitor *before = bound;
+    bound = monitor;
+    return before;
+}
+
+cenote_monitor *cn_monitor_bound(void) { return bound; }
+
 void cenote_monitor_close(cenote_monitor *monitor) {
     if (!monitor) return;
     pthread_mutex_lock(&monitor->mutex);

@@ -6,6 +6,8 @@
 
 cenote_monitor *cn_monitor_retain(cenote_monitor *monitor);
 void cn_monitor_release(cenote_monitor *monitor);
+/* The one that cenote_monitor_bind tied to this thread, or to the thread that started its task. */
+cenote_monitor *cn_monitor_bound(void);
 /* Both fail with CENOTE_CANCELLED once the monitor is cancelled. */
 CN_CHECKED cenote_status cn_monitor_check(cenote_monitor *monitor, cenote_error *err);
 CN_CHECKED cenote_status cn_monitor_report(cenote_monitor *monitor, cenote_progress progress, cenote_error *err);

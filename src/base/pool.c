@@ -5,6 +5,8 @@
  *     child, every task is run by the thread that waits for it. */
 #include "base/pool.h"
 
+#include "base/monitor.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
@@ -51,7 +53,9 @@ static void run_next(cn_pool *pool, cn_task *task) {
     pthread_mutex_unlock(&pool->mutex);
     cenote_error error;
     error.message[0] = error.context[0] = 0;
+    cenote_monitor *outer = cenote_monitor_bind(task->monitor);
     cenote_status status = call_at_depth(task->depth, task->work, task->argument, index, &error);
+    cenote_monitor_bind(outer);
     pthread_mutex_lock(&pool->mutex);
     if (status != CENOTE_OK && (task->error.code == CENOTE_OK || index < task->failed_index)) {
         task->error = error;
@@ -127,7 +131,8 @@ cenote_status cn_parallel_for(cenote_context *context, size_t count, cn_work_fn 
         for (size_t i = 0; i < count; i++) CN_TRY(call_at_depth(0, work, argument, i, err));
         return CENOTE_OK;
     }
-    cn_task task = {.work = work, .argument = argument, .end = count, .depth = current_depth + 1};
+    cn_task task = {
+        .work = work, .argument = argument, .monitor = cn_monitor_bound(), .end = count, .depth = current_depth + 1};
     pthread_mutex_lock(&pool->mutex);
     enqueue(pool, &task, count - 1);
     help_until_done(pool, &task);
@@ -140,6 +145,7 @@ void cn_task_start(cenote_context *context, cn_task *task, cn_work_fn work, void
     *task = (cn_task){.context = context,
                       .work = work,
                       .argument = argument,
+                      .monitor = cn_monitor_retain(cn_monitor_bound()),
                       .next = index,
                       .end = index + 1,
                       .depth = current_depth + 1};
@@ -159,6 +165,7 @@ cenote_status cn_task_wait(cn_task *task, cenote_error *err) {
         pthread_mutex_unlock(&pool->mutex);
     }
     task->context = NULL;
+    cn_monitor_release(CN_MOVE(task->monitor));
     if (task->running) return cn_fail(err, CENOTE_INVALID, "work that began before a fork cannot go on after it");
     if (task->next < task->end) return call_at_depth(task->depth, task->work, task->argument, task->next, err);
     return task_result(task, err);
@@ -183,6 +190,7 @@ void cn_task_clear(cn_task *task) {
         pthread_mutex_unlock(&pool->mutex);
     }
     task->context = NULL;
+    cn_monitor_release(CN_MOVE(task->monitor));
 }
 
 cn_pool *cn_pool_open(size_t workers) {

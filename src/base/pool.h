@@ -20,6 +20,7 @@ typedef struct cn_task {
     cenote_context *context;
     cn_work_fn work;
     void *argument;
+    cenote_monitor *monitor;
     size_t next, end, running, failed_index;
     unsigned depth;
     bool queued;

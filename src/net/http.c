@@ -5,6 +5,7 @@
  */
 #include "net/http.h"
 
+#include "base/monitor.h"
 #include "net/digest.h"
 #include "net/exchange.h"
 
@@ -13,7 +14,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { MAX_RUNNING = 64, BUSY_POLL_MS = 50, IDLE_POLL_MS = 3600 * 1000 };
+enum { MAX_RUNNING = 64, BUSY_POLL_MS = 50, IDLE_POLL_MS = 3600 * 1000, PATIENCE_S = 1 };
 
 typedef struct engine {
     pid_t process;
@@ -184,6 +185,18 @@ cenote_status cn_http_start(cn_http *http, const cn_http_request *request, cn_tr
     return CENOTE_OK;
 }
 
+/* Waits a while for the transfer, and gives it up if the thread's monitor is cancelled. The while is long enough for
+ * a healthy server, so that an interrupted caller can still delete its files. The mutex is held. */
+static void wait_with_patience(cn_transfer *transfer) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += PATIENCE_S;
+    if (pthread_cond_timedwait(&transfer->ended, &transfer->engine->mutex, &deadline) == 0 || transfer->done) return;
+    if (cn_monitor_check(cn_monitor_bound(), NULL) == CENOTE_OK) return;
+    transfer->cancelled = true;
+    cn_curl.multi_wakeup(transfer->engine->multi);
+}
+
 /* False if the transfer was inherited through a fork, and so will never end. */
 static bool await_end(cn_transfer *transfer, bool cancel) {
     engine *self = transfer->engine;
@@ -192,7 +205,7 @@ static bool await_end(cn_transfer *transfer, bool cancel) {
     transfer->awaited = true;
     transfer->cancelled = cancel;
     if (!transfer->done && (cancel || self->running >= MAX_RUNNING)) cn_curl.multi_wakeup(self->multi);
-    while (!transfer->done) pthread_cond_wait(&transfer->ended, &self->mutex);
+    while (!transfer->done) wait_with_patience(transfer);
     pthread_mutex_unlock(&self->mutex);
     return true;
 }
@@ -203,7 +216,9 @@ cenote_status cn_transfer_finish(cn_transfer *transfer, cn_http_reply *reply, ce
         reply->sends = 1;
         return cn_fail(err, CENOTE_IO, "the request was started before this process was forked");
     }
-    cenote_status status = cn_exchange_result(&transfer->exchange, transfer->result, reply, err);
+    CURLcode result = transfer->has_result ? transfer->result : CURLE_ABORTED_BY_CALLBACK;
+    cenote_status status = cn_exchange_result(&transfer->exchange, result, reply, err);
+    if (status != CENOTE_OK && cn_monitor_check(cn_monitor_bound(), NULL) != CENOTE_OK) reply->permanent = true;
     transfer_free(transfer);
     return status;
 }

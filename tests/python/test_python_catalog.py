@@ -100,10 +100,14 @@ def test_warnings_point_at_the_caller(tmp_path):
     assert caught[0].filename == __file__
 
 
-def test_the_log_goes_to_logging(caplog):
-    with caplog.at_level(logging.DEBUG, "cenote"), pytest.raises(cenote.StorageError):
-        cenote.open("s3://lake/t", {"s3.endpoint": "http://127.0.0.1:1", "s3.access-key": "a", "s3.secret-key": "b", "store.retry.interval": 0})
-    assert {record.name for record in caplog.records} == {"cenote"}
+def test_the_log_goes_to_logging(orders, command, caplog):
+    hint = command.table_path("shop.orders") / "snapshot" / "LATEST"
+    hint.unlink()
+    hint.mkdir()
+    with caplog.at_level(logging.INFO, "cenote"):
+        orders.write({"id": [4], "item": ["oat"]})
+    assert [(record.name, record.levelname) for record in caplog.records] == [("cenote", "INFO")]
+    assert "LATEST" in caplog.text
 
 
 def test_everything_public_has_a_docstring():

@@ -52,8 +52,6 @@ def conditions_on(name):
         yield from (col(name).str.starts_with(value) for value in values)
 
 
-
-
 @pytest.fixture(scope="module")
 def table(tmp_path_factory):
     draw = random.Random(1)
@@ -89,7 +87,9 @@ def test_filters_keep_the_rows_that_polars_keeps(table):
         assert outcome(lazy, condition) == outcome(memory, condition), condition
 
 
-@pytest.mark.parametrize("selection", [{}, {"limit": 50}, {"where": "i = 0 OR i = 1", "columns": ["i", "row"]}], ids=str)
+@pytest.mark.parametrize(
+    "selection", [{}, {"limit": 50}, {"where": "i = 0 OR i = 1", "columns": ["i", "row"]}], ids=str
+)
 def test_limits_and_filters_apply_in_their_order(table, selection):
     scan = table.scan(**selection, batch_rows=16)
     for query in (
@@ -125,6 +125,8 @@ def test_a_filter_spares_the_files_that_cannot_match(catalog, command):
 
 def test_the_scan_is_asked_for_only_the_columns_and_rows_needed(table, monkeypatch):
     lazy, asked, original = table.scan().to_polars_lazy(), [], cenote.Scan._open
-    monkeypatch.setattr(cenote.Scan, "_open", lambda scan, **changes: asked.append(changes) or original(scan, **changes))
+    monkeypatch.setattr(
+        cenote.Scan, "_open", lambda scan, **changes: asked.append(changes) or original(scan, **changes)
+    )
     assert lazy.select("row").head(3).collect()["row"].to_list() == [0, 1, 2]
     assert asked == [{"columns": ["row"], "limit": 3}]
