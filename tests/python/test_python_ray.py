@@ -1,0 +1,139 @@
+"""cenote.ray, on a cluster of two nodes and MinIO."""
+
+import collections
+import os
+import random
+import signal
+import tempfile
+
+import pyarrow
+import pytest
+
+import cenote
+from support import BUILD
+from support.minio import running_minio
+from support.object_stores import Endpoint
+from support.rows import assert_same_rows
+
+SCHEMA = "id BIGINT, day INT, note STRING"
+TABLES = {
+    "append": {},
+    "fixed": {"primary_key": ["id", "day"], "partition_by": ["day"], "options": {"bucket": 4}},
+    "dynamic": {"primary_key": ["id"], "options": {"dynamic-bucket.target-row-num": 300}},
+    "bucketed append": {"options": {"bucket": 4, "bucket-key": "id"}},
+}
+
+
+@pytest.fixture(scope="module")
+def minio(tmp_path_factory):
+    with running_minio(tmp_path_factory.mktemp("minio")) as port:
+        yield Endpoint(port)
+
+
+@pytest.fixture(scope="module")
+def death_warrant(tmp_path_factory):
+    """While this file exists, the next task to finish its data files removes it and is killed."""
+    return tmp_path_factory.mktemp("ray") / "warrant"
+
+
+@pytest.fixture(scope="module")
+def ray(minio, death_warrant):
+    """It comes after MinIO, whose fixture insists on a network with no way out."""
+    import ray
+    from ray.cluster_utils import Cluster
+
+    import cenote.ray
+
+    def arm_worker():
+        prepare = cenote.Writer.prepare
+
+        def prepare_or_die(writer):
+            message = prepare(writer)
+            try:
+                death_warrant.unlink()
+            except FileNotFoundError:
+                return message
+            os.kill(os.getpid(), signal.SIGKILL)
+
+        cenote.Writer.prepare = prepare_or_die
+
+    # Not under tmp_path, which is too long for the name of a socket.
+    with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_TMPDIR", folder)
+        patch.setenv("PYTHONPATH", str(BUILD / "python"))
+        cluster, node = Cluster(), {"num_cpus": 1, "object_store_memory": 200 << 20, "node_ip_address": "127.0.0.1"}
+        try:
+            cluster.add_node(**node, include_dashboard=False)
+            cluster.add_node(**node)
+            ray.init(cluster.address, log_to_driver=False, runtime_env={"worker_process_setup_hook": arm_worker})
+            assert sum(node["Alive"] for node in ray.nodes()) == 2
+            ray.data.DataContext.get_current().execution_options.preserve_order = True
+            yield ray
+        finally:
+            ray.shutdown()
+            cluster.shutdown()
+
+
+@pytest.fixture
+def lake(minio):
+    return cenote.connect(minio.fresh_location(), minio.options)
+
+
+def some_rows(seed, count, key_count):
+    draw = random.Random(seed)
+    return [{"id": (key := draw.randrange(key_count)), "day": key % 3, "note": f"{seed}/{n}"} for n in range(count)]
+
+
+def dataset_of(ray, rows):
+    """Its ids are narrower than the table's, and a hash depends on the width."""
+    schema = pyarrow.schema({"note": pyarrow.string(), "id": pyarrow.int32(), "day": pyarrow.int64()})
+    return ray.data.from_arrow([pyarrow.Table.from_pylist(rows[i : i + 500], schema) for i in range(0, len(rows), 500)])
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_a_write_is_one_commit_of_exactly_its_rows(ray, lake, death_warrant, kind):
+    table = lake.create_table("t", SCHEMA, **TABLES[kind]).with_options({"write-only": True})
+    first, second = some_rows(1, 1500, 1500), some_rows(2, 3000, 3000)
+    table.write(first)
+    if kind in ("append", "dynamic"):
+        death_warrant.touch()
+    done = cenote.ray.write(dataset_of(ray, second), table, shards=3)
+    assert not death_warrant.exists()
+    assert (done.outcome, done.snapshot_id, table.snapshot_id) == ("committed", 2, 2)
+
+    def expected(rows):
+        return list({row["id"]: row for row in rows}.values()) if table.primary_key else rows
+
+    assert_same_rows(table.scan().to_pylist(), expected(first + second))
+    assert_same_rows(cenote.ray.read(table).take_all(), table.scan().to_pylist())
+    if kind != "append":
+        files = collections.Counter((row["partition"], row["bucket"]) for row in table.system_table("files").scan())
+        assert max(files.values()) == 2, "each write gives a bucket one file"
+    table.write(second[:1000])
+    assert_same_rows(table.scan().to_pylist(), expected(first + second + second[:1000]))
+
+
+def test_a_read_has_the_scans_snapshot_and_selection(ray, lake):
+    table = lake.create_table("t", SCHEMA, **TABLES["fixed"])
+    assert (cenote.ray.read(table).count(), cenote.ray.read(table).columns()) == (0, ["id", "day", "note"])
+    table.write(some_rows(1, 1000, 500))
+    table.write(some_rows(2, 1000, 500))
+    scan = table.scan(["note", "id"], "id >= 100")
+    dataset = cenote.ray.read(scan)
+    table.overwrite(some_rows(3, 100, 500))
+    assert_same_rows(dataset.take_all(), scan.to_pylist())
+    assert cenote.ray.read(scan).count() == scan.count()
+    assert cenote.ray.read(table.scan(limit=30)).count() == 30
+
+
+@pytest.mark.parametrize("kind", ["append", "dynamic"])
+def test_a_bad_row_commits_nothing_and_no_rows_can_overwrite(ray, lake, kind):
+    table = lake.create_table("t", "id BIGINT, day TINYINT, note STRING", **TABLES[kind])
+    table.write(some_rows(1, 10, 10))
+    bad = dataset_of(ray, [*some_rows(2, 1000, 1000), {"id": 1, "day": 128, "note": ""}])
+    with pytest.raises(cenote.InvalidError, match="day"):
+        cenote.ray.write(bad, table, shards=2)
+    assert table.snapshot_id == 1
+    cenote.ray.write(bad.filter(lambda row: False), table, "overwrite", shards=2)
+    assert (table.snapshot_id, table.scan().count()) == (2, 0)
