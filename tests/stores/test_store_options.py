@@ -1,12 +1,12 @@
 """Addressing, encryption and TLS options, as they show on the wire."""
 
 import ssl
-import subprocess
 import time
 from email.utils import formatdate
 
 import pytest
 
+from support.certificates import self_signed
 from support.fake_bucket import error
 from support.http_mock import MockServer, Reply
 from support.object_stores import StoreError
@@ -167,10 +167,7 @@ def test_a_wrong_clock_is_corrected(open_store, mock, bucket):
 
 
 def test_tls_is_verified(open_store, bucket, tmp_path):
-    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([*request.split(), *names, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    certificate, key = self_signed(tmp_path)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
     with MockServer(bucket, tls) as server:

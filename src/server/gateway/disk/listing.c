@@ -122,8 +122,10 @@ static cenote_status walk_folder(walk *self, int folder, cenote_error *err) {
 cenote_status cn_tree_list(cn_volume *volume, const cn_page_query *query, cn_page_end *out, cenote_error *err) {
     *out = (cn_page_end){0};
     (void)snprintf(out->last, sizeof out->last, "%s", query->after);
-    walk self = {.query = query, .end = out};
-    self.last_is_group = out->last[0] && cn_page_group_size(query, out->last) == strlen(out->last);
+    /* A common prefix is listed only if it comes after the start, whatever keys it stands for. */
+    size_t group = cn_page_group_size(query, out->last);
+    if (group) out->last[group] = '\0';
+    walk self = {.query = query, .end = out, .last_is_group = group > 0};
     CN_AUTO(cn_descriptor) bucket = {0};
     CN_TRY(cn_tree_open_bucket(volume, query->bucket, &bucket, err));
     if (query->max_keys == 0 || strlen(query->prefix) > CN_MAX_KEY_BYTES) return CENOTE_OK;
