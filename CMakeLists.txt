@@ -7,6 +7,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(cenote VERSION ${version} DESCRIPTION "Apache Paimon tables without the JVM" LANGUAGES C)
 
 option(CENOTE_NETWORK "Build the HTTP client, the object stores and the REST catalog client" ON)
+option(CENOTE_SQL "Build the JDBC catalog, on SQLite and PostgreSQL" ${CENOTE_NETWORK})
 option(CENOTE_SERVER "Build the catalog server and the gateway into the command" ${CENOTE_NETWORK})
 option(CENOTE_PYTHON "Build the Python package into python/ in the build folder" OFF)
 option(CENOTE_TESTS "Build the unit tests and the helper programs of the other tests" OFF)
@@ -16,6 +17,9 @@ set(CENOTE_SANITIZE "" CACHE STRING "Build with a sanitizer: address (with UBSan
 
 if(CENOTE_SERVER AND NOT CENOTE_NETWORK)
     message(FATAL_ERROR "CENOTE_SERVER needs CENOTE_NETWORK: turn both off, or both on")
+endif()
+if(CENOTE_SQL AND NOT CENOTE_NETWORK)
+    message(FATAL_ERROR "CENOTE_SQL needs CENOTE_NETWORK: turn both off, or both on")
 endif()
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)

@@ -7,6 +7,9 @@ function(cenote_sources out)
     if(NOT CENOTE_NETWORK)
         list(FILTER files EXCLUDE REGEX "^(src|tests/unit)/(net|store/(s3|oss|object)|catalog/rest)/")
     endif()
+    if(NOT CENOTE_SQL)
+        list(FILTER files EXCLUDE REGEX "^(src|tests/unit)/(sql|catalog/jdbc)/")
+    endif()
     if(NOT CENOTE_SERVER)
         list(FILTER files EXCLUDE REGEX "^(src|tests/unit)/server/")
     endif()
@@ -22,6 +25,7 @@ endif()
 
 add_library(cenote_objects OBJECT ${library_sources})
 target_link_libraries(cenote_objects PRIVATE cenote_library_dependencies)
+set_property(SOURCE src/catalog/catalog.c PROPERTY COMPILE_DEFINITIONS CENOTE_WITH_SQL=$<BOOL:${CENOTE_SQL}>)
 
 add_library(cenote_static STATIC $<TARGET_OBJECTS:cenote_objects>)
 target_link_libraries(cenote_static INTERFACE

@@ -6,6 +6,7 @@ import pytest
 
 from support import OPTIONAL, SHARED, optional
 from support.command import PROGRAM, Cenote
+from support.databases import Sqlite, running_postgresql
 from support.peers import Driver, Peer
 
 pytest.register_assert_rewrite("support.store_checks")
@@ -73,3 +74,21 @@ def pypaimon(peers):
 def peer(peers, request):
     """Runs the test once with each other implementation."""
     return peers[request.param]
+
+
+@pytest.fixture(scope="session")
+def postgresql_server():
+    with running_postgresql() as server:
+        yield server
+
+
+@pytest.fixture
+def postgresql(postgresql_server):
+    """An empty database on a real PostgreSQL server."""
+    return postgresql_server.new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    """Runs the test once with an empty database of each kind."""
+    return Sqlite(tmp_path / "catalog.db") if request.param == "sqlite" else request.getfixturevalue("postgresql")

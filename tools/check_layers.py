@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 LAYERS = (
-    "base", "column", "net", "store", "format", "meta", "merge", "table", "history", "catalog", "api", "server", "cli",
+    "base", "column", "net", "sql", "store", "format", "meta", "merge", "table", "history", "catalog", "api",
+    "server", "cli",
 )  # fmt: skip
 PUBLIC_USERS = ("include", "python", "examples")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')

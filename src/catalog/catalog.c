@@ -2,6 +2,7 @@
 #include "catalog/catalog.h"
 
 #include "catalog/filesystem.h"
+#include "catalog/jdbc/jdbc.h"
 
 #include <strings.h>
 
@@ -14,6 +15,9 @@ static const struct {
     cenote_status (*attach)(cenote_catalog *catalog, cenote_error *err);
 } kinds[] = {
     {"filesystem", cn_filesystem_attach},
+#if CENOTE_WITH_SQL
+    {"jdbc", cn_jdbc_attach},
+#endif
 };
 
 static cenote_status attach_kind(cenote_catalog *catalog, cenote_error *err) {

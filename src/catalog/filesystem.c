@@ -4,17 +4,19 @@
 
 #include "catalog/table_directory.h"
 
+#include <strings.h>
+
 #define DATABASE_SUFFIX ".db"
 
-static char *database_path(const cenote_catalog *catalog, const char *database, cn_arena *arena) {
+char *cn_filesystem_database_path(const cenote_catalog *catalog, const char *database, cn_arena *arena) {
     return cn_arena_printf(arena, "%s/%s" DATABASE_SUFFIX, catalog->warehouse, database);
 }
 
-static cenote_status find_site(const cenote_catalog *catalog, const cn_identifier *identifier, cn_arena *arena,
-                               cn_site *out, cenote_error *err) {
+cenote_status cn_filesystem_site(const cenote_catalog *catalog, const cn_identifier *identifier, cn_arena *arena,
+                                 cn_site *out, cenote_error *err) {
     const char *root = identifier->table;
     if (identifier->database) {
-        CN_SET(root, database_path(catalog, identifier->database, arena), err);
+        CN_SET(root, cn_filesystem_database_path(catalog, identifier->database, arena), err);
         CN_SET(root, cn_arena_printf(arena, "%s/%s", root, identifier->table), err);
     }
     return cn_site_init(catalog->context, catalog->store, root, identifier->branch, arena, out, err);
@@ -24,7 +26,7 @@ static cenote_status table_exists(const cenote_catalog *catalog, const cn_identi
                                   cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     cn_site site;
-    CN_TRY(find_site(catalog, identifier, &arena, &site, err));
+    CN_TRY(cn_filesystem_site(catalog, identifier, &arena, &site, err));
     return cn_table_directory_exists(&site, out, err);
 }
 
@@ -41,7 +43,7 @@ static cenote_status check_table(const cenote_catalog *catalog, const cn_identif
 static cenote_status check_database(cenote_catalog *catalog, const char *database, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     const char *path;
-    CN_SET(path, database_path(catalog, database, &arena), err);
+    CN_SET(path, cn_filesystem_database_path(catalog, database, &arena), err);
     bool exists;
     CN_TRY(cn_store_directory_exists(catalog->store, path, &exists, err));
     return exists ? CENOTE_OK : cn_catalog_fail(err, CENOTE_NOT_FOUND, "database", database);
@@ -67,7 +69,7 @@ static cenote_status list_databases(cenote_catalog *catalog, cn_arena *arena, cn
 static cenote_status list_database_directory(cenote_catalog *catalog, const char *database, cn_arena *arena,
                                              cn_listing *out, cenote_error *err) {
     const char *path;
-    CN_SET(path, database_path(catalog, database, arena), err);
+    CN_SET(path, cn_filesystem_database_path(catalog, database, arena), err);
     return cn_store_list(catalog->store, path, false, arena, out, err);
 }
 
@@ -91,7 +93,7 @@ static cenote_status list_tables(cenote_catalog *catalog, const char *database, 
 static cenote_status make_database_directory(cenote_catalog *catalog, const char *database, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     const char *path;
-    CN_SET(path, database_path(catalog, database, &arena), err);
+    CN_SET(path, cn_filesystem_database_path(catalog, database, &arena), err);
     return cn_store_make_directory(catalog->store, path, err);
 }
 
@@ -108,7 +110,7 @@ static cenote_status create_database(cenote_catalog *catalog, const char *databa
 static cenote_status drop_database(cenote_catalog *catalog, const char *database, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     const char *path, *child;
-    CN_SET(path, database_path(catalog, database, &arena), err);
+    CN_SET(path, cn_filesystem_database_path(catalog, database, &arena), err);
     cn_listing left;
     CN_TRY(cn_store_list(catalog->store, path, false, &arena, &left, err));
     for (size_t i = 0; i < left.count; i++) {
@@ -126,7 +128,7 @@ static cenote_status drop_database(cenote_catalog *catalog, const char *database
 static cenote_status place_table(cenote_catalog *catalog, const cn_identifier *identifier, cn_arena *arena,
                                  cn_table_place *place, cenote_error *err) {
     cn_site site;
-    CN_TRY(find_site(catalog, identifier, arena, &site, err));
+    CN_TRY(cn_filesystem_site(catalog, identifier, arena, &site, err));
     *place = (cn_table_place){site.root, cn_store_retain(catalog->store)};
     return CENOTE_OK;
 }
@@ -134,7 +136,7 @@ static cenote_status place_table(cenote_catalog *catalog, const cn_identifier *i
 static cenote_status load_table(cenote_catalog *catalog, const cn_identifier *identifier, cn_arena *arena,
                                 cn_table_place *place, cn_schema *schema, cenote_error *err) {
     cn_site site;
-    CN_TRY(find_site(catalog, identifier, arena, &site, err));
+    CN_TRY(cn_filesystem_site(catalog, identifier, arena, &site, err));
     cenote_status status = cn_schema_latest(&site, arena, schema, err);
     if (status == CENOTE_OK) return place_table(catalog, identifier, arena, place, err);
     if (status != CENOTE_NOT_FOUND) return status;
@@ -154,7 +156,7 @@ static cenote_status create_table(cenote_catalog *catalog, const cn_identifier *
                                   cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     cn_site site;
-    CN_TRY(find_site(catalog, identifier, &arena, &site, err));
+    CN_TRY(cn_filesystem_site(catalog, identifier, &arena, &site, err));
     if (identifier->database) {
         CN_TRY(check_database(catalog, identifier->database, err));
         /* On an object store the database may so far be only a prefix, which would vanish with its last table. */
@@ -168,8 +170,8 @@ static cenote_status rename_table(cenote_catalog *catalog, const cn_identifier *
                                   uint64_t flags, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     cn_site source, target;
-    CN_TRY(find_site(catalog, from, &arena, &source, err));
-    CN_TRY(find_site(catalog, to, &arena, &target, err));
+    CN_TRY(cn_filesystem_site(catalog, from, &arena, &source, err));
+    CN_TRY(cn_filesystem_site(catalog, to, &arena, &target, err));
     CN_TRY(check_table(catalog, from, err));
     CN_TRY(check_database(catalog, to->database, err));
     bool taken;
@@ -185,29 +187,33 @@ static cenote_status drop_table(cenote_catalog *catalog, const cn_identifier *id
                                 cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     cn_site site;
-    CN_TRY(find_site(catalog, identifier, &arena, &site, err));
+    CN_TRY(cn_filesystem_site(catalog, identifier, &arena, &site, err));
     bool found;
     CN_TRY(cn_table_directory_has_remains(&site, &found, err));
     if (!found) return fail_for_table(err, CENOTE_NOT_FOUND, identifier);
     return flags & CENOTE_DRY_RUN ? CENOTE_OK : cn_table_directory_delete(&site, err);
 }
 
+const cn_catalog_ops cn_filesystem_ops = {
+    .list_databases = list_databases,
+    .list_tables = list_tables,
+    .check_database = check_database,
+    .create_database = create_database,
+    .drop_database = drop_database,
+    .load_table = load_table,
+    .place_table = place_table,
+    .open_ledger = open_ledger,
+    .create_table = create_table,
+    .rename_table = rename_table,
+    .drop_table = drop_table,
+    .history = &cn_store_history,
+};
+
 cenote_status cn_filesystem_attach(cenote_catalog *catalog, cenote_error *err) {
-    static const cn_catalog_ops ops = {
-        .list_databases = list_databases,
-        .list_tables = list_tables,
-        .check_database = check_database,
-        .create_database = create_database,
-        .drop_database = drop_database,
-        .load_table = load_table,
-        .place_table = place_table,
-        .open_ledger = open_ledger,
-        .create_table = create_table,
-        .rename_table = rename_table,
-        .drop_table = drop_table,
-        .history = &cn_store_history,
-    };
-    catalog->ops = &ops;
+    catalog->ops = &cn_filesystem_ops;
+    if (strcasecmp(cn_options_text(&catalog->options, "lock.enabled", ""), "true") == 0)
+        cn_log(catalog->context, CENOTE_LOG_WARNING,
+               "lock.enabled has no effect here: only a table named in a catalog with metastore=jdbc has that lock");
     if (!catalog->warehouse) return CENOTE_OK;
     return cn_store_resolve(catalog->warehouse, &catalog->arena, &catalog->warehouse, err);
 }

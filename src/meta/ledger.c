@@ -8,6 +8,7 @@
 typedef struct {
     cn_ledger base;
     const cn_site *site;
+    void (*close_lock)(cn_commit_lock *lock); /* or NULL */
 } store_ledger;
 
 static cenote_status ledger_latest(cn_ledger *base, const cn_snapshot *known, cn_arena *arena, const cn_snapshot **out,
@@ -59,12 +60,23 @@ static cenote_status ledger_publish(cn_ledger *base, const cn_publication *publi
     return status;
 }
 
-static void ledger_close(cn_ledger *base) { free(base); }
+static void ledger_close(cn_ledger *base) {
+    const store_ledger *self = (store_ledger *)base;
+    if (self->close_lock) self->close_lock(base->lock);
+    free(base);
+}
 
 cenote_status cn_store_ledger_open(const cn_site *site, cn_commit_lock *lock, cn_ledger **out, cenote_error *err) {
-    store_ledger *self;
-    CN_SET(self, malloc(sizeof *self), err);
-    *self = (store_ledger){{ledger_latest, ledger_publish, ledger_close, lock}, site};
+    return cn_store_ledger_adopt(site, lock, NULL, out, err);
+}
+
+cenote_status cn_store_ledger_adopt(const cn_site *site, cn_commit_lock *lock, void (*close_lock)(cn_commit_lock *lock),
+                                    cn_ledger **out, cenote_error *err) {
+    store_ledger *self = malloc(sizeof *self);
+    if (!self && close_lock) close_lock(lock);
+    if (!self) return cn_no_memory(err);
+    *self = (store_ledger){
+        {.latest = ledger_latest, .publish = ledger_publish, .close = ledger_close, .lock = lock}, site, close_lock};
     *out = &self->base;
     return CENOTE_OK;
 }

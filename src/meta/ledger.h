@@ -37,6 +37,10 @@ struct cn_ledger {
 /* The ledger of snapshot files on a store. It borrows the site and the lock, which may be NULL. */
 CN_CHECKED cenote_status cn_store_ledger_open(const cn_site *site, cn_commit_lock *lock, cn_ledger **out,
                                               cenote_error *err);
+/* The same, but it takes the lock, even if it fails, and ends it with `close_lock`. */
+CN_CHECKED cenote_status cn_store_ledger_adopt(const cn_site *site, cn_commit_lock *lock,
+                                               void (*close_lock)(cn_commit_lock *lock), cn_ledger **out,
+                                               cenote_error *err);
 
 typedef cn_ledger *cn_ledger_ref;
 static inline void cn_ledger_ref_clear(cn_ledger_ref *ledger) {

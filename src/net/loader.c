@@ -6,7 +6,7 @@
 cenote_status cn_library_load(const char *const *files, const cn_symbol *symbols, size_t count, cenote_error *err) {
     void *library = NULL;
     for (size_t i = 0; !library && files[i]; i++) library = dlopen(files[i], RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-    if (!library) return cn_fail(err, CENOTE_UNSUPPORTED, "network access needs %s: %s", files[0], dlerror());
+    if (!library) return cn_fail(err, CENOTE_UNSUPPORTED, "cannot load %s: %s", files[0], dlerror());
     cenote_status status = CENOTE_OK;
     for (size_t i = 0; status == CENOTE_OK && i < count; i++) {
         void *found = dlsym(library, symbols[i].name);

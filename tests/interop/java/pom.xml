@@ -28,6 +28,17 @@
       <artifactId>slf4j-nop</artifactId>
       <version>1.7.32</version>
     </dependency>
+    <!-- The drivers of the JDBC catalog. -->
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.4</version>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>3.46.1.3</version>
+    </dependency>
   </dependencies>
 
   <build>
