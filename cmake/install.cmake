@@ -1,10 +1,26 @@
-# Installs the command, both libraries, the headers, a pkg-config file and a CMake package.
+# Installs the command with its man page and completion, both libraries, the headers, a pkg-config file and a CMake package.
 include(CMakePackageConfigHelpers)
 set(package_destination ${CMAKE_INSTALL_LIBDIR}/cmake/cenote)
 
-if(TARGET cenote)
-    install(TARGETS cenote)
+install(TARGETS cenote)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+
+function(cenote_install_generated kind folder name)
+    set(file ${PROJECT_BINARY_DIR}/generated/${name})
+    add_custom_command(OUTPUT ${file} DEPENDS cenote VERBATIM
+        COMMAND ${CMAKE_COMMAND} -E make_directory generated
+        COMMAND ${CMAKE_COMMAND} -E env CENOTE_CONFIG=/dev/null $<TARGET_FILE:cenote> generate ${kind} > ${file})
+    add_custom_target(generate_${kind} ALL DEPENDS ${file})
+    install(FILES ${file} DESTINATION ${folder})
+endfunction()
+
+# The command writes these itself, so it must be able to run here.
+if(NOT CMAKE_CROSSCOMPILING AND NOT CENOTE_SANITIZE)
+    cenote_install_generated(man ${CMAKE_INSTALL_MANDIR}/man1 cenote.1)
+    cenote_install_generated(bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions cenote)
+    cenote_install_generated(zsh ${CMAKE_INSTALL_DATADIR}/zsh/site-functions _cenote)
 endif()
+
 install(TARGETS cenote_shared cenote_static EXPORT cenote)
 install(DIRECTORY include/cenote TYPE INCLUDE)
 

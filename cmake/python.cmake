@@ -1,10 +1,6 @@
 # The Python package: a stable-ABI extension with the static library inside it.
 # In the build folder, python/cenote holds the extension and links to the sources, ready for PYTHONPATH.
 cenote_sources(extension_sources python/src)
-if(NOT extension_sources)
-    return()
-endif()
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 
 set(package_folder ${PROJECT_BINARY_DIR}/python/cenote)
 add_library(cenote_python MODULE ${extension_sources})
@@ -17,6 +13,10 @@ set_target_properties(cenote_python PROPERTIES
 
 if(SKBUILD)
     install(TARGETS cenote_python LIBRARY DESTINATION cenote)
+    install(TARGETS cenote RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
+    if(CENOTE_BUNDLE)
+        include(cmake/bundle.cmake)
+    endif()
     return()
 endif()
 

@@ -46,6 +46,7 @@ typedef struct {
     X(db_create) \
     X(db_list) \
     X(db_drop) \
+    X(generate) \
     X(gateway)
 // clang-format on
 
