@@ -16,9 +16,13 @@ def test_pip_installs_the_module_and_the_command_from_a_git_url(tmp_path):
     run(*git, "init")
     run(*git, "add", "--all")
     run(*git, "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "--message=the working tree")
-    # With the folder's name and the flags of the main build, ccache has every object already.
-    werror = re.search(r"CENOTE_WERROR:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
-    settings = ["build-dir=build", "cmake.define.CENOTE_CCACHE=ON", f"cmake.define.CENOTE_WERROR={werror}"]
+    # With the folder's name, the compiler and the flags of the main build, ccache has every object already.
+    alike = re.findall(
+        r"^(CENOTE_WERROR|CENOTE_CCACHE|CMAKE_C_COMPILER):\w+=(.*)",
+        (BUILD / "CMakeCache.txt").read_text(),
+        re.MULTILINE,
+    )
+    settings = ["build-dir=build", *(f"cmake.define.{name}={value}" for name, value in alike)]
     programs = fresh_environment(tmp_path)
     offline = ["--no-index", "--no-build-isolation", "--ignore-installed", "--prefix", programs.parent]
     url = f"git+file://{tmp_path / 'cenote.git'}"
@@ -36,7 +40,7 @@ def test_missing_libraries_are_named_with_their_packages(tmp_path):
     )
     assert done.returncode == 1
     named = re.search(r"apt-get install (.*)", done.stderr)[1].split()
-    assert {"libzstd-dev", "libcurl4-openssl-dev", "libsnappy-dev"} <= set(named)
+    assert {"libzstd-dev", "libcurl4-openssl-dev", "libsnappy-dev", "libsqlite3-dev"} <= set(named)
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +66,8 @@ def test_the_man_page_has_every_command(prefix):
 
 
 SHELLS = {
-    "bash": """source "$1/share/bash-completion/completions/cenote"; COMP_WORDS=(cenote "${@:2}"); COMP_CWORD=$(($# - 1))
-        _cenote; echo "${COMPREPLY[@]}" """,
+    "bash": """source "$1/share/bash-completion/completions/cenote"; COMP_WORDS=(cenote "${@:2}")
+        COMP_CWORD=$(($# - 1)); _cenote; echo "${COMPREPLY[@]}" """,
     "zsh": """fpath=("$1/share/zsh/site-functions"); autoload _cenote; words=(cenote "${@:2}"); CURRENT=$#
         _files() { :; }; _describe() { echo ${(M)${${(P)2}%%:*}:#$words[-1]*}; }; _cenote""",
 }
