@@ -3,6 +3,7 @@
 
 #include "catalog/filesystem.h"
 #include "catalog/jdbc/jdbc.h"
+#include "catalog/rest/attach.h"
 
 #include <strings.h>
 
@@ -17,6 +18,9 @@ static const struct {
     {"filesystem", cn_filesystem_attach},
 #if CENOTE_WITH_SQL
     {"jdbc", cn_jdbc_attach},
+#endif
+#if CENOTE_WITH_NETWORK
+    {"rest", cn_rest_attach},
 #endif
 };
 
@@ -38,6 +42,7 @@ cenote_status cn_catalog_open(cenote_context *context, const char *warehouse, co
     catalog->context = cn_context_retain(context);
     if (warehouse) CN_SET(catalog->warehouse, cn_arena_text(&catalog->arena, warehouse), err);
     CN_TRY(cn_options_set_all(&catalog->options, &catalog->arena, options, err));
+    catalog->store_is_callers = store != NULL;
     if (store)
         catalog->store = cn_store_retain(store);
     else

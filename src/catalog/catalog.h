@@ -4,11 +4,15 @@
 #define CN_CATALOG_CATALOG_H
 
 #include "catalog/history_ops.h"
+#include "catalog/remote_ops.h"
 
 /* Where a table is. `store` is retained. */
 typedef struct {
     const char *location;
     cenote_store *store;
+    /* If set, it is called in place of the catalog's `open_ledger`, with a state that lives as the location does. */
+    cenote_status (*open_ledger)(void *state, const cn_site *site, cn_ledger **out, cenote_error *err);
+    void *ledger_state;
 } cn_table_place;
 static inline void cn_table_place_clear(cn_table_place *place) { cn_store_ref_clear(&place->store); }
 
@@ -43,6 +47,7 @@ typedef struct {
     cenote_status (*drop_table)(cenote_catalog *self, const cn_identifier *identifier, uint64_t flags,
                                 cenote_error *err);
     const cn_history_ops *history;
+    const cn_remote_ops *remote; /* NULL unless a server keeps the catalog */
     /* Releases `state`. May be NULL. */
     void (*close)(cenote_catalog *self);
 } cn_catalog_ops;
@@ -52,6 +57,7 @@ struct cenote_catalog {
     void *state; /* the kind's own */
     cenote_context *context;
     cenote_store *store;
+    bool store_is_callers;
     const char *warehouse; /* a store path or a server's address; NULL if tables are known by their paths */
     cn_options options;
     cn_arena arena;

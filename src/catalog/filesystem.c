@@ -129,7 +129,7 @@ static cenote_status place_table(cenote_catalog *catalog, const cn_identifier *i
                                  cn_table_place *place, cenote_error *err) {
     cn_site site;
     CN_TRY(cn_filesystem_site(catalog, identifier, arena, &site, err));
-    *place = (cn_table_place){site.root, cn_store_retain(catalog->store)};
+    *place = (cn_table_place){.location = site.root, .store = cn_store_retain(catalog->store)};
     return CENOTE_OK;
 }
 

@@ -18,16 +18,6 @@ typedef struct {
     const cn_table *table;
 } cn_subject;
 
-typedef struct {
-    cn_options spec;                                                               /* values as text, by column */
-    int64_t record_count, size_bytes, file_count, last_creation_ms, total_buckets; /* or CN_ABSENT */
-    bool done;
-} cn_partition;
-typedef struct {
-    cn_partition *items;
-    size_t count;
-} cn_partitions;
-
 /* The slots judge tag, branch and consumer names themselves. A dry run never reaches one. */
 typedef struct {
     /* If set, a fast-forward that must keep commits is first tried as a dry run on the store. */

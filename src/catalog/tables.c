@@ -23,8 +23,8 @@ static cenote_status open_at(named_table name, const cn_table_place *place, cons
                           .branch = name.identifier->branch,
                           .schema = schema,
                           .overrides = overrides,
-                          .open_ledger = open_ledger,
-                          .ledger_state = &name};
+                          .open_ledger = place->open_ledger ? place->open_ledger : open_ledger,
+                          .ledger_state = place->open_ledger ? place->ledger_state : &name};
     return cn_table_open(name.catalog->context, &spec, out, err);
 }
 

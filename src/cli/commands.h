@@ -45,7 +45,25 @@ typedef struct {
     X(drop) \
     X(db_create) \
     X(db_list) \
+    X(db_describe) \
+    X(db_alter) \
     X(db_drop) \
+    X(partition_list) \
+    X(partition_register) \
+    X(partition_unregister) \
+    X(partition_done) \
+    X(view_create) \
+    X(view_list) \
+    X(view_show) \
+    X(view_alter) \
+    X(view_rename) \
+    X(view_drop) \
+    X(function_create) \
+    X(function_list) \
+    X(function_show) \
+    X(function_alter) \
+    X(function_drop) \
+    X(rest) \
     X(generate) \
     X(gateway)
 // clang-format on

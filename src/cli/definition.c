@@ -27,8 +27,14 @@ cenote_status cn_definition_create(cn_session *session, const struct ArrowSchema
             cenote_table_create(session->context, name, &session->access, &definition, flags, &table, &session->error));
     } else {
         CN_CLI_TRY(cn_session_open_catalog(session));
-        CN_CLI_TRY(cenote_catalog_create_table(session->catalog, NULL, name, &definition, flags | CENOTE_WITH_DATABASE,
-                                               &table, &session->error));
+        flags |= CENOTE_WITH_DATABASE;
+        cenote_status status =
+            cenote_catalog_create_table(session->catalog, NULL, name, &definition, flags, &table, &session->error);
+        /* A catalog server decides where a table goes, so there it must exist before its files can be written. */
+        if (status == CENOTE_UNSUPPORTED && (flags & CENOTE_ON_COMMIT) && !cn_flag_given(arguments, "dry-run"))
+            status = cenote_catalog_create_table(session->catalog, NULL, name, &definition,
+                                                 flags & ~(uint64_t)CENOTE_ON_COMMIT, &table, &session->error);
+        CN_CLI_TRY(status);
     }
     return cn_session_use_table(session, table);
 }

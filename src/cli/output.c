@@ -100,3 +100,13 @@ cenote_status cn_output_number(cn_session *session, uint64_t number) {
     if ((printf("%" PRIu64 "\n", number) > 0 && fflush(stdout) == 0) || errno == EPIPE) return CENOTE_OK;
     return cn_cli_fail(&session->error, CENOTE_IO, "cannot write standard output: %s", strerror(errno));
 }
+
+cenote_status cn_output_text(cn_session *session, char *text) {
+    size_t size = strlen(text);
+    cn_terminal_stop_progress();
+    bool done = printf("%s%s", text, size && text[size - 1] != '\n' ? "\n" : "") >= 0 && fflush(stdout) == 0;
+    int number = errno;
+    cenote_free(text);
+    if (done || number == EPIPE) return CENOTE_OK;
+    return cn_cli_fail(&session->error, CENOTE_IO, "cannot write standard output: %s", strerror(number));
+}

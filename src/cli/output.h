@@ -25,6 +25,9 @@ CN_CLI_CHECKED cenote_status cn_output_row(cn_session *session, const cn_cell *c
 /* Prints a number alone on a line. */
 CN_CLI_CHECKED cenote_status cn_output_number(cn_session *session, uint64_t number);
 
+/* Prints text that the library returned, ends its line, and releases it. */
+CN_CLI_CHECKED cenote_status cn_output_text(cn_session *session, char *text);
+
 /* Sets the format options that --delimiter, --null and --no-header stand for, in input and output alike. */
 void cn_output_text_options(cn_session *session, cn_cli_options *options);
 

@@ -3,7 +3,7 @@
 #ifndef CN_META_LEDGER_H
 #define CN_META_LEDGER_H
 
-#include "meta/entry.h"
+#include "meta/partition.h"
 
 /* A catalog's commit lock. It is not re-entrant. */
 typedef struct cn_commit_lock cn_commit_lock;
@@ -18,7 +18,14 @@ typedef struct {
     const cn_snapshot *snapshot; /* formatted; all that it names is durable */
     const cn_snapshot *parent;   /* NULL for the first */
     cn_manifest_entries delta;   /* for catalogs that keep partition statistics */
+    const cn_table_config *config;
 } cn_publication;
+
+/* What a catalog demands of one read: Paimon's predicates and transforms, as JSON text. */
+typedef struct {
+    cn_names filters;
+    cn_options masks; /* by column */
+} cn_read_rules;
 
 typedef struct cn_ledger cn_ledger;
 struct cn_ledger {
@@ -32,6 +39,15 @@ struct cn_ledger {
     cenote_status (*publish)(cn_ledger *self, const cn_publication *publication, bool *exclusive, cenote_error *err);
     void (*close)(cn_ledger *self);
     cn_commit_lock *lock; /* or NULL */
+
+    bool on_server; /* a server publishes for writers of every implementation */
+    /* NULL if the catalog cannot say. CENOTE_DENIED if these columns may not be read. */
+    cenote_status (*authorize)(cn_ledger *self, cn_names columns, cn_arena *arena, cn_read_rules *out,
+                               cenote_error *err);
+    /* Both are NULL unless the catalog's list says which partitions a format table has. Reporting registers them, and
+     * adds to their totals or replaces those. */
+    cenote_status (*list_partitions)(cn_ledger *self, cn_arena *arena, cn_partitions *out, cenote_error *err);
+    cenote_status (*report_partitions)(cn_ledger *self, cn_partitions partitions, bool replace, cenote_error *err);
 };
 
 /* The ledger of snapshot files on a store. It borrows the site and the lock, which may be NULL. */

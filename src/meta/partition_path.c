@@ -1,6 +1,7 @@
 /* partition_path.c: spells a partition's values as directory names, as Java does and as other writers have. */
 #include "base/utf8.h"
 #include "column/value_text.h"
+#include "meta/partition.h"
 #include "meta/paths.h"
 
 #include <stdio.h>
@@ -130,31 +131,71 @@ static void append_component(cn_bytes text, bool escape, cn_buffer *out) {
     }
 }
 
+/* Replaces `text` with the value of partition column `index`, before any escaping. */
+static cenote_status spell_field(const cn_table_config *config, cn_bytes partition, size_t index, cn_spelling spelling,
+                                 cn_buffer *text, cenote_error *err) {
+    bool python = spelling == CN_SPELLING_PYTHON || spelling == CN_SPELLING_PYTHON_NAIVE;
+    bool legacy = config->legacy_partition_names != (spelling == CN_SPELLING_OTHER_STYLE);
+    const cn_field *field = &config->partition.type->fields[index];
+    cn_value value;
+    CN_TRY(
+        cn_context(cn_row_field(partition, index, field->type, &value, err), err, "partition column %s", field->name));
+    text->size = 0;
+    if (!value.is_null)
+        append_value(field->type, &value, python ? STYLE_PYTHON : legacy ? STYLE_LEGACY : STYLE_CAST, text);
+    if (!value.is_null && spelling == CN_SPELLING_PYTHON && field->type->id == CN_TYPE_TIMESTAMP_LTZ)
+        cn_buffer_append_text(text, "+00:00");
+    CN_TRY(cn_buffer_check(text, err));
+    /* Java would replace the bad bytes, and so look in another directory. */
+    if (cn_utf8_valid_size(cn_buffer_bytes(text)) != text->size)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "a value of the partition column '%s' is not UTF-8", field->name);
+    if (is_blank(cn_buffer_bytes(text), python)) {
+        text->size = 0;
+        cn_buffer_append_text(text, config->default_partition_name);
+    }
+    return cn_buffer_check(text, err);
+}
+
 cenote_status cn_partition_path(const cn_table_config *config, cn_bytes partition, cn_spelling spelling, cn_buffer *out,
                                 cenote_error *err) {
     bool python = spelling == CN_SPELLING_PYTHON || spelling == CN_SPELLING_PYTHON_NAIVE;
-    bool legacy = config->legacy_partition_names != (spelling == CN_SPELLING_OTHER_STYLE);
     CN_AUTO(cn_buffer) text = {0};
     for (size_t i = 0; i < config->partition.count; i++) {
-        const cn_field *field = &config->partition.type->fields[i];
-        cn_value value;
-        CN_TRY(
-            cn_context(cn_row_field(partition, i, field->type, &value, err), err, "partition column %s", field->name));
-        text.size = 0;
-        if (!value.is_null)
-            append_value(field->type, &value, python ? STYLE_PYTHON : legacy ? STYLE_LEGACY : STYLE_CAST, &text);
-        if (!value.is_null && spelling == CN_SPELLING_PYTHON && field->type->id == CN_TYPE_TIMESTAMP_LTZ)
-            cn_buffer_append_text(&text, "+00:00");
-        CN_TRY(cn_buffer_check(&text, err));
-        cn_bytes spelled = cn_buffer_bytes(&text);
-        /* Java would replace the bad bytes, and so look in another directory. */
-        if (cn_utf8_valid_size(spelled) != spelled.size)
-            return cn_fail(err, CENOTE_UNSUPPORTED, "a value of the partition column '%s' is not UTF-8", field->name);
-        append_component(cn_bytes_of(field->name), !python, out);
+        CN_TRY(spell_field(config, partition, i, spelling, &text, err));
+        append_component(cn_bytes_of(config->partition.type->fields[i].name), !python, out);
         cn_buffer_append_byte(out, '=');
-        append_component(is_blank(spelled, python) ? cn_bytes_of(config->default_partition_name) : spelled, !python,
-                         out);
+        append_component(cn_buffer_bytes(&text), !python, out);
         cn_buffer_append_byte(out, '/');
+    }
+    return cn_buffer_check(out, err);
+}
+
+cenote_status cn_partition_spec(const cn_table_config *config, cn_bytes partition, cn_arena *arena, cn_options *out,
+                                cenote_error *err) {
+    CN_AUTO(cn_buffer) text = {0};
+    cn_options spec = {0};
+    for (size_t i = 0; i < config->partition.count; i++) {
+        const char *column = config->partition.type->fields[i].name;
+        CN_TRY(spell_field(config, partition, i, CN_SPELLING_JAVA, &text, err));
+        if (strlen(cn_buffer_text(&text)) != text.size)
+            return cn_fail(err, CENOTE_UNSUPPORTED, "a value of the partition column '%s' holds a NUL", column);
+        CN_TRY(cn_options_set(&spec, arena, column, cn_buffer_text(&text), err));
+    }
+    *out = spec;
+    return CENOTE_OK;
+}
+
+cenote_status cn_partition_name(const cn_table_config *config, const cn_options *spec, bool only_values, cn_buffer *out,
+                                cenote_error *err) {
+    for (size_t i = 0; i < config->partition.count; i++) {
+        const char *column = config->partition.type->fields[i].name, *value = cn_options_text(spec, column, NULL);
+        if (!value) return cn_fail(err, CENOTE_CORRUPT, "a partition has no value for the column '%s'", column);
+        if (i > 0) cn_buffer_append_byte(out, '/');
+        if (!only_values) {
+            append_component(cn_bytes_of(column), true, out);
+            cn_buffer_append_byte(out, '=');
+        }
+        append_component(cn_bytes_of(value), true, out);
     }
     return cn_buffer_check(out, err);
 }

@@ -45,7 +45,7 @@ static const option_rule option_rules[] = {
     {"scan.fallback-delta-branch", "", ALWAYS, false},
     {"scan.fallback-branch", "", READING | CN_ACCESS_CREATE, false},
     {"scan.primary-branch", "", READING | CN_ACCESS_CREATE, false},
-    {"query-auth.enabled", "false", ALWAYS, false},
+    {CN_QUERY_AUTH_OPTION, "false", READING, false},
     {"data-file.external-paths.strategy", "none", WRITING, false},
     {"metadata.iceberg.storage", "disabled", WRITING, false},
 };
@@ -137,6 +137,26 @@ cenote_status cn_features_check(const cn_table_config *config, cn_access access,
         if ((layout_rules[i].access & access) && layout_rules[i].applies(config))
             return refuse(access, layout_rules[i].name, "", "", err);
     return access == CN_ACCESS_READ ? CENOTE_OK : check_file_format(config, access, err);
+}
+
+bool cn_schema_is_plain(const cn_schema *schema) {
+    return strcasecmp(cn_options_text(&schema->options, "type", ""), CN_PLAIN_TABLE_TYPE) == 0;
+}
+
+cenote_status cn_features_check_query(const cn_table_config *config, cn_access access, cenote_error *err) {
+    /* None of the rules is about a format table, whose options table/plain/ checks. */
+    if (cn_schema_is_plain(config->schema)) return check_type(config->schema->type, NULL, access, err);
+    CN_AUTO(cn_arena) arena = {0};
+    cn_table_config waived = *config;
+    cn_schema schema = *config->schema;
+    waived.schema = &schema;
+    cn_options *const lists[] = {&schema.options, &waived.options};
+    for (size_t i = 0; i < CN_COUNT(lists); i++) {
+        cn_options whole = CN_MOVE(*lists[i]);
+        CN_TRY(cn_options_set_all(lists[i], &arena, whole.items, err));
+        CN_TRY(cn_options_set(lists[i], &arena, CN_QUERY_AUTH_OPTION, NULL, err));
+    }
+    return cn_features_check(&waived, access, err);
 }
 
 cenote_status cn_features_check_file(const cn_schema *file_schema, const cn_data_file *file, cenote_error *err) {

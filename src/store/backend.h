@@ -9,6 +9,8 @@ struct cenote_store {
     void *state;
     /* Set in a router alone. The backend lives as long as the router. */
     cenote_status (*select)(void *state, const char *path, cenote_store **out, cenote_error *err);
+    /* Set alone in a store that stands for another, which changes with time. `*out` is a new reference. */
+    cenote_status (*lease)(void *state, cenote_store **out, cenote_error *err);
     cenote_context *context;
     atomic_size_t references;
 };
@@ -21,8 +23,12 @@ typedef struct {
     cenote_store *backend; /* never a router */
     const char *path;      /* as the backend takes it, and fit to print */
     cn_buffer rewritten;
+    cenote_store *leased; /* it keeps `backend` alive, and serves again if the route is used for another path */
 } cn_route;
-static inline void cn_route_clear(cn_route *route) { cn_buffer_clear(&route->rewritten); }
+static inline void cn_route_clear(cn_route *route) {
+    cn_buffer_clear(&route->rewritten);
+    cn_store_ref_clear(&route->leased);
+}
 CN_CHECKED cenote_status cn_store_route(cenote_store *store, const char *path, cn_route *out, cenote_error *err);
 
 #endif

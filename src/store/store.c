@@ -63,6 +63,8 @@ void cn_store_release(cenote_store *store) {
 void cenote_store_close(cenote_store *store) { cn_store_release(store); }
 
 cenote_status cn_store_route(cenote_store *store, const char *path, cn_route *out, cenote_error *err) {
+    if (store->lease && !out->leased) CN_TRY(store->lease(store->state, &out->leased, err));
+    if (store->lease) store = out->leased;
     if (store->select && path[0] != '/') {
         out->rewritten.size = 0;
         CN_TRY(cn_uri_normalize(path, &out->rewritten, err));

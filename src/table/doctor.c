@@ -160,6 +160,9 @@ cenote_status cn_diagnose_writers(cn_diagnosis *diagnosis, const cn_table *table
         "No lock is shared with it. Most other clients test that a snapshot's name is free and then write it, so one "
         "that commits at the same moment as Cenote can replace an acknowledged snapshot, and that commit's rows are "
         "lost without an error. Take turns, or have all writers use one catalog that orders commits.";
+    if (table->ledger->on_server)
+        return cn_diagnosis_add(diagnosis, other_writers, CN_FINDING_OK, err,
+                                "The catalog server orders the commits of every implementation.");
     const cn_snapshot *newest = found.newest_foreign;
     bool is_locked = table->ledger->lock != NULL;
     int64_t age_hours = (int64_t)CN_MAX((cn_now_ms(diagnosis->context) / 1000 - newest->time_ms / 1000) / 3600, 0);

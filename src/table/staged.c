@@ -73,7 +73,7 @@ cenote_status cn_staged_commit(const cn_table *table, const cn_commit_spec *spec
     const cn_site *site = &table->site;
     CN_TRY(cn_commit(site, table->ledger, &table->config, spec, result, err));
     if (result->outcome != CN_COMMITTED) return CENOTE_OK;
-    if (result->foreign_writer && !table->ledger->lock)
+    if (result->foreign_writer && !table->ledger->lock && !table->ledger->on_server)
         cn_log(site->context, CENOTE_LOG_WARNING,
                "another Paimon implementation also writes %s, and no lock is shared with it; if it commits at the "
                "same moment it can overwrite a snapshot",

@@ -181,6 +181,7 @@ cenote_status cn_draft_prepare(cn_commit_job *job, bool is_retry, cn_draft *draf
     const cn_snapshot *parent = draft->publication.parent;
     cn_manifests inherited;
     draft->publication.snapshot = &draft->snapshot;
+    draft->publication.config = job->writer.config;
     draft->snapshot.id = parent ? parent->id + 1 : 1;
     if (job->spec->base_manifests && starts_at(job->spec, parent))
         inherited = *job->spec->base_manifests;
