@@ -83,8 +83,14 @@ def test_the_state_is_not_served(wire, tmp_path):
 @pytest.mark.parametrize("size", [100, 100_000])
 @pytest.mark.parametrize(
     ("text", "span"),
-    [("0-0", slice(1)), ("10-19", slice(10, 20)), ("7-", slice(7, None)), ("-5", slice(-5, None))]
-    + [(f"7-{10**30}", slice(7, None)), ("-999999", slice(None))],
+    [
+        ("0-0", slice(1)),
+        ("10-19", slice(10, 20)),
+        ("7-", slice(7, None)),
+        ("-5", slice(-5, None)),
+        (f"7-{10**30}", slice(7, None)),
+        ("-999999", slice(None)),
+    ],
 )
 def test_ranges(wire, key, size, text, span):
     data = random.Random(3).randbytes(size)

@@ -47,7 +47,8 @@ def home(tmp_path, mock):
     (tmp_path / ".aws").mkdir()
     (tmp_path / ".aws" / "credentials").write_text(
         "[default]\naws_access_key_id = usual\naws_secret_access_key = s\n\n"
-        "[work]\r\n# aws_access_key_id = old\r\naws_access_key_id=work\r\naws_secret_access_key=s\r\naws_session_token=a=b\r\n"
+        "[work]\r\n# aws_access_key_id = old\r\naws_access_key_id=work\r\n"
+        "aws_secret_access_key=s\r\naws_session_token=a=b\r\n"
     )
     (tmp_path / ".aws" / "config").write_text(
         f"[profile work]\nregion = eu-west-9\ns3 =\n  region = nested\nendpoint_url = {mock.url}\n"

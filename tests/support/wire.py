@@ -90,9 +90,12 @@ class Wire:
         signer.add_auth(request)
         return dict(request.headers.items())
 
-    def start(self, method, target, headers):
+    def head(self, method, target, headers):
         lines = [f"{method} {target} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", ""]
-        return Exchange(self.endpoint.port, "\r\n".join(lines).encode(), method)
+        return "\r\n".join(lines).encode()
+
+    def start(self, method, target, headers):
+        return Exchange(self.endpoint.port, self.head(method, target, headers), method)
 
     def __call__(self, method, key="", body=b"", headers=None, query=""):
         signed = self.signed(method, key, headers, query) | {"Content-Length": len(body)}
