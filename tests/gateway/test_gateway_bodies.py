@@ -11,6 +11,7 @@ import pytest
 
 from support.gateway import wait_until
 from support.minio import SECRET_KEY
+from support.store_checks import at_once
 from support.wire import Exchange
 
 UNSIGNED = "STREAMING-UNSIGNED-PAYLOAD-TRAILER"
@@ -191,3 +192,10 @@ def test_damaged_requests_do_not_stop_the_server(gateway, s3, key):
             connection.sendall(damaged)
     s3.put(name, b"alive")
     assert s3.get(name) == b"alive"
+
+
+def test_large_bodies_at_once_get_their_own_md5(s3, key):
+    noise = random.Random(8).randbytes(9 << 20)
+    bodies = [noise[n : n + size] for n, size in enumerate([(2 << 20) + 1, 4 << 20, (6 << 20) - 1, 8 << 20])]
+    etags = at_once(lambda n: s3.put(f"{key}/{n}", bodies[n]).headers["ETag"], len(bodies))
+    assert etags == [f'"{hashlib.md5(body).hexdigest()}"' for body in bodies]

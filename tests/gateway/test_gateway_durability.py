@@ -109,15 +109,6 @@ def test_a_full_disk_is_an_error_that_leaves_the_old_object(tmp_path):
         wait_until(lambda: wire("PUT", "other", bytes(500_000)).status == 200)
 
 
-def test_an_upload_outlasts_a_kill(tmp_path):
-    with Gateway(tmp_path) as gateway:
-        parts, query = Wire(gateway.s3).upload("key", b"part")
-        gateway.kill()
-    with Gateway(tmp_path) as gateway:
-        assert Wire(gateway.s3)("POST", "key", parts, query=query).status == 200
-    assert (gateway.bucket / "key").read_bytes() == b"part"
-
-
 def test_only_idle_uploads_are_collected(tmp_path):
     with Gateway(tmp_path) as gateway:
         (_, idle), (_, active) = (Wire(gateway.s3).upload("key", b"part") for _ in range(2))

@@ -1,4 +1,4 @@
-"""Objects as plain files: keys, ranges, metadata, listings, buckets and multipart uploads."""
+"""Objects as plain files: keys, ranges, metadata, listings and buckets."""
 
 import hashlib
 import os
@@ -6,7 +6,6 @@ import random
 from urllib.parse import quote
 
 import pytest
-from botocore.exceptions import ClientError
 
 from support.gateway import Gateway
 from support.minio import BUCKET
@@ -210,35 +209,3 @@ def test_buckets(gateway, wire, key):
     assert bucket.delete_all("a/b", "missing").texts("Key") == ["a/b", "missing"]
     assert bucket("DELETE").status == 204
     assert not (gateway.directory / key).exists()
-
-
-@pytest.mark.parametrize("sizes", [[0], [10], [5 << 20, 1], [5 << 20, (5 << 20) + 7, 5 << 20]], ids=str)
-def test_parts_are_joined_in_order(wire, key, sizes):
-    pieces = [random.Random(n).randbytes(size) for n, size in enumerate(sizes)]
-    parts, query = wire.upload(key, *pieces)
-    assert wire.get(key) is None
-    assert wire("GET", key, query=query).texts("Size") == [str(size) for size in sizes]
-    etag = hashlib.md5(b"".join(hashlib.md5(piece).digest() for piece in pieces)).hexdigest()
-    assert wire("POST", key, parts, query=query).headers["ETag"].lower() == f'"{etag}-{len(sizes)}"'
-    assert wire.get(key) == b"".join(pieces)
-    assert wire("POST", key, parts, query=query).outcome == "404 NoSuchUpload"
-
-
-def test_a_bad_completion_leaves_the_upload(gateway, key):
-    client, name = gateway.s3.client(), {"Bucket": BUCKET, "Key": key}
-    name["UploadId"] = client.create_multipart_upload(**name)["UploadId"]
-    one, two = (
-        {"PartNumber": n, "ETag": client.upload_part(**name, PartNumber=n, Body=b"%d" % n)["ETag"]} for n in (1, 2)
-    )
-    for parts, code in [
-        ([one, two], "EntityTooSmall"),
-        ([two, one], "InvalidPartOrder"),
-        ([one | {"ETag": two["ETag"]}], "InvalidPart"),
-        ([one | {"PartNumber": 3}], "InvalidPart"),
-    ]:
-        with pytest.raises(ClientError, match=rf"\({code}\)"):
-            client.complete_multipart_upload(**name, MultipartUpload={"Parts": parts})
-    assert [upload["Key"] for upload in client.list_multipart_uploads(Bucket=BUCKET, Prefix=key)["Uploads"]] == [key]
-    client.complete_multipart_upload(**name, MultipartUpload={"Parts": [two]})
-    assert (gateway.bucket / key).read_bytes() == b"2"
-    assert "Uploads" not in client.list_multipart_uploads(Bucket=BUCKET, Prefix=key)

@@ -116,6 +116,12 @@ void cn_answer_encoding(cn_gateway_call *call) {
     if (encodes_keys(call)) cn_answer_text(call, "EncodingType", "url");
 }
 
+void cn_answer_object_name(cn_gateway_call *call) {
+    cn_answer_text(call, "Bucket", call->object.bucket);
+    cn_answer_key(call, "Key", call->object.key);
+    cn_answer_encoding(call);
+}
+
 void cn_answer_failure(cn_gateway_call *call, const cenote_error *failure) {
     const char *code = failure->resource_type[0] ? failure->resource_type : "InternalError";
     cn_answer_text(call, "Code", call->is_oss && failure->code == CENOTE_CONFLICT ? "FileAlreadyExists" : code);

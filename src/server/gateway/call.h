@@ -62,6 +62,8 @@ void cn_answer_owner(cn_gateway_call *call, const char *name);
 /* A key or a prefix, percent-encoded if the request asks for that. cn_answer_encoding says whether it does. */
 void cn_answer_key(cn_gateway_call *call, const char *name, const char *key);
 void cn_answer_encoding(cn_gateway_call *call);
+/* The Bucket and Key of the call. */
+void cn_answer_object_name(cn_gateway_call *call);
 /* The Code and Message of a failure. */
 void cn_answer_failure(cn_gateway_call *call, const cenote_error *failure);
 

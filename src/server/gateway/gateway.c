@@ -31,6 +31,7 @@ cenote_status cn_gateway_start(cenote_context *context, const cn_gateway_options
     CN_AUTO(gateway_ref) self = NULL;
     CN_SET(self, calloc(1, sizeof *self), err);
     self->context = cn_context_retain(context);
+    self->hashing_threads.context = context;
     self->next_request_id = cn_random_below(context, UINT64_MAX);
     CN_TRY(keep_options(self, options, err));
     CN_TRY(cn_context(open_directory(self, err), err, "%s", options->directory));

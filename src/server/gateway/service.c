@@ -56,6 +56,7 @@ static cenote_status expect_body(cn_gateway_call *call, cenote_error *err) {
                                                               : MAX_XML_BYTES;
     cn_payload_options options = {.headers = &call->incoming->request.headers,
                                   .promise = &call->promise,
+                                  .threads = &call->gateway->hashing_threads,
                                   .is_object = kind == CN_BODY_OBJECT,
                                   .wants_crc64 = kind == CN_BODY_OBJECT && call->is_oss,
                                   .ignores_checksum_headers = kind == CN_BODY_PARTS,
@@ -148,6 +149,7 @@ static void end(void *gateway, cn_incoming *incoming) {
            incoming->reply.status);
     cn_gateway_call *call = incoming->state;
     if (!call) return;
+    cn_payload_clear(&call->payload);
     cn_object_draft_clear(&call->draft);
     cn_multipart_clear(&call->upload);
 }

@@ -3,6 +3,7 @@
 #define CN_GATEWAY_STATE_H
 
 #include "server/gateway/access/keys.h"
+#include "server/gateway/body/hasher.h"
 
 struct cn_gateway {
     cenote_context *context;
@@ -11,6 +12,7 @@ struct cn_gateway {
     cn_volume volume;
     cn_root_keys keys;
     cn_server *server;
+    cn_hashing_threads hashing_threads;
     atomic_uint_fast64_t next_request_id;
     atomic_bool has_warned_of_encryption;
     struct cn_collector *collector;

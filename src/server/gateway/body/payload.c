@@ -29,7 +29,7 @@ static cenote_status take_decoded(void *argument, cn_bytes bytes, cenote_error *
     cn_payload *self = argument;
     const checksum_kind *checksum = self->checksum_kind;
     self->size_bytes += bytes.size;
-    if (self->hashes_md5) cn_digester_add(&self->md5_digester, bytes);
+    if (self->hashes_md5) cn_hasher_add(&self->hasher, bytes);
     if (self->hashes_sha256) cn_digester_add(&self->sha256_digester, bytes);
     if (self->options.wants_crc64) self->crc64 = cn_crc_extend(CN_CRC64_XZ, self->crc64, bytes);
     if (checksum && checksum->crc_bytes) self->checksum_crc = cn_crc_extend(checksum->crc, self->checksum_crc, bytes);
@@ -73,7 +73,7 @@ static cenote_status choose_checksum(cn_payload *self, cenote_error *err) {
 cenote_status cn_payload_open(cn_payload *payload, const cn_payload_options *options, cenote_error *err) {
     *payload = (cn_payload){.options = *options};
     payload->hashes_md5 = options->is_object || header(payload, "Content-MD5");
-    cn_digester_init(&payload->md5_digester, CN_MD5);
+    cn_hasher_init(&payload->hasher, options->threads);
     cn_digester_init(&payload->sha256_digester, CN_SHA256);
     CN_TRY(choose_framing(payload, err));
     return choose_checksum(payload, err);
@@ -118,7 +118,7 @@ cenote_status cn_payload_finish(cn_payload *payload, cenote_error *err) {
     if (payload->hashes_sha256 && strcasecmp(cn_digest_hex(cn_digester_finish(&payload->sha256_digester)).text,
                                              payload->options.promise->signing.payload_hash) != 0)
         return cn_refuse(err, 400, "XAmzContentSHA256Mismatch", "the body does not match its x-amz-content-sha256");
-    if (payload->hashes_md5) payload->md5 = cn_digester_finish(&payload->md5_digester);
+    if (payload->hashes_md5) payload->md5 = cn_hasher_finish(&payload->hasher);
     const char *md5 = header(payload, "Content-MD5");
     if (md5 && strcmp(md5, cn_digest_base64(payload->md5).text) != 0)
         return cn_refuse(err, 400, "BadDigest", "the body does not match its Content-MD5");

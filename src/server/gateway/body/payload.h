@@ -4,6 +4,7 @@
 #define CN_GATEWAY_PAYLOAD_H
 
 #include "server/gateway/body/chunked.h"
+#include "server/gateway/body/hasher.h"
 
 /* A verified signature. Its payload hash says how the body is framed and signed. */
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
     const cn_pairs *headers;
     const cn_body_promise *promise;
+    cn_hashing_threads *threads;
     bool is_object;                /* its MD5 is wanted */
     bool wants_crc64;              /* OSS's */
     bool ignores_checksum_headers; /* they speak of something other than this body */
@@ -22,7 +24,7 @@ typedef struct {
     void *argument;
 } cn_payload_options;
 
-/* It needs no clearing, and must not be moved. */
+/* All-zero may be cleared. It must not be moved. */
 typedef struct {
     /* The results. */
     uint64_t size_bytes, crc64;
@@ -33,7 +35,8 @@ typedef struct {
     cn_payload_options options;
     bool is_chunked, hashes_md5, hashes_sha256, checksum_trails;
     const struct cn_checksum_kind *checksum_kind;
-    cn_digester md5_digester, sha256_digester, checksum_digester;
+    cn_hasher hasher;
+    cn_digester sha256_digester, checksum_digester;
     uint64_t checksum_crc;
     cn_chunk_decoder chunks;
 } cn_payload;
@@ -41,5 +44,6 @@ typedef struct {
 CN_CHECKED cenote_status cn_payload_open(cn_payload *payload, const cn_payload_options *options, cenote_error *err);
 CN_CHECKED cenote_status cn_payload_add(cn_payload *payload, cn_bytes piece, cenote_error *err);
 CN_CHECKED cenote_status cn_payload_finish(cn_payload *payload, cenote_error *err);
+static inline void cn_payload_clear(cn_payload *payload) { cn_hasher_clear(&payload->hasher); }
 
 #endif

@@ -7,17 +7,16 @@ enum { WRITE_BACK_BYTES = 4 << 20, COPY_BUFFER_BYTES = 256 << 10 };
 static const char role[] = "the object";
 
 cenote_status cn_object_draft_open(cn_volume *volume, cn_object_draft *out, cenote_error *err) {
-    cn_object_draft draft = {.volume = volume};
+    cn_object_draft draft = {.volume = volume, .folder = volume->drafts.number};
     (void)snprintf(draft.name, sizeof draft.name, "%" PRIu64, (uint64_t)volume->draft_count++);
-    draft.file =
-        cn_descriptor_of(openat(volume->drafts.number, draft.name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    draft.file = cn_descriptor_of(openat(draft.folder, draft.name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     if (!draft.file.is_open) return cn_disk_fail(err, errno, "create", role);
     *out = draft;
     return CENOTE_OK;
 }
 
 void cn_object_draft_clear(cn_object_draft *draft) {
-    if (draft->name[0]) unlinkat(draft->volume->drafts.number, draft->name, 0);
+    if (draft->name[0] && !draft->is_assembly) unlinkat(draft->folder, draft->name, 0);
     cn_descriptor_clear(&draft->file);
     *draft = (cn_object_draft){0};
 }
@@ -26,11 +25,15 @@ void cn_object_draft_clear(cn_object_draft *draft) {
 static void note_growth(cn_object_draft *draft, uint64_t size) {
     draft->size_bytes += size;
     uint64_t start = draft->written_back_bytes, end = draft->size_bytes - draft->size_bytes % WRITE_BACK_BYTES;
-    if (end > start) sync_file_range(draft->file.number, (off_t)start, (off_t)(end - start), SYNC_FILE_RANGE_WRITE);
-    draft->written_back_bytes = end;
+    if (end > start)
+        sync_file_range(draft->file.number, (off_t)(draft->start_bytes + start), (off_t)(end - start),
+                        SYNC_FILE_RANGE_WRITE);
+    draft->written_back_bytes = CN_MAX(start, end);
 }
 
 cenote_status cn_object_draft_write(cn_object_draft *draft, cn_bytes bytes, cenote_error *err) {
+    if (draft->limit_bytes && bytes.size > draft->limit_bytes - draft->size_bytes)
+        return cn_refuse(err, 400, "IncompleteBody", "the body is longer than the request says");
     CN_TRY(cn_disk_write(draft->file.number, bytes, role, err));
     note_growth(draft, bytes.size);
     return CENOTE_OK;
@@ -56,6 +59,12 @@ cenote_status cn_object_draft_copy(cn_object_draft *draft, int source, uint64_t 
     return CENOTE_OK;
 }
 
+cenote_status cn_object_draft_skip(cn_object_draft *draft, uint64_t size, cenote_error *err) {
+    if (lseek(draft->file.number, (off_t)size, SEEK_CUR) < 0) return cn_disk_fail(err, errno, "join", role);
+    draft->written_back_bytes = draft->size_bytes += size;
+    return CENOTE_OK;
+}
+
 cenote_status cn_object_draft_seal(cn_object_draft *draft, cn_record *record, cenote_error *err) {
     CN_TRY(cn_volume_next_generation(draft->volume, &record->generation, err));
     CN_TRY(cn_record_attach(draft->file.number, record, err));
@@ -63,11 +72,10 @@ cenote_status cn_object_draft_seal(cn_object_draft *draft, cn_record *record, ce
 }
 
 int cn_object_draft_move(cn_object_draft *draft, int folder, const char *name, bool replaces) {
-    int drafts = draft->volume->drafts.number;
-    if (renameat2(drafts, draft->name, folder, name, replaces ? 0 : RENAME_NOREPLACE) == 0) {
+    if (renameat2(draft->folder, draft->name, folder, name, replaces ? 0 : RENAME_NOREPLACE) == 0) {
         draft->name[0] = '\0';
         return 0;
     }
     if (replaces || (errno != EINVAL && errno != ENOSYS)) return errno;
-    return linkat(drafts, draft->name, folder, name, 0) == 0 ? 0 : errno;
+    return linkat(draft->folder, draft->name, folder, name, 0) == 0 ? 0 : errno;
 }

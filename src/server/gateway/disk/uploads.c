@@ -1,6 +1,9 @@
 /* uploads.c: keeps the descriptions and parts of multipart uploads. An upload exists while its description does. */
 #include "server/gateway/disk/uploads.h"
 
+#include "base/options.h"
+#include "server/gateway/disk/assembly.h"
+
 #include <stdio.h>
 
 static const char description_file[] = "upload";
@@ -76,6 +79,11 @@ cenote_status cn_multipart_open(cn_volume *volume, const char *id, cn_object_nam
     return CENOTE_OK;
 }
 
+cenote_status cn_part_number_read(const char *text, int64_t *out, cenote_error *err) {
+    if (cn_parse_int(text, out) && *out >= 1 && *out <= CN_MAX_PARTS) return CENOTE_OK;
+    return cn_refuse(err, 400, "InvalidArgument", "a part's number must be from 1 to %d", CN_MAX_PARTS);
+}
+
 /* Borrows the upload's folder. */
 static cn_place part_place(const cn_multipart *upload, int64_t number) {
     cn_place place = {.folder = upload->folder};
@@ -83,19 +91,51 @@ static cn_place part_place(const cn_multipart *upload, int64_t number) {
     return place;
 }
 
-cenote_status cn_multipart_put_part(cn_multipart *upload, int64_t number, cn_object_draft *draft, cn_record *record,
-                                    cenote_error *err) {
-    CN_TRY(cn_object_draft_seal(draft, record, err));
-    cn_place place = part_place(upload, number);
-    int failure = cn_object_draft_move(draft, place.folder.number, place.name, true);
-    if (failure) return failure == ENOENT ? refuse_upload(err) : cn_disk_fail(err, failure, "store", place.name);
-    return cn_disk_sync(place.folder.number, place.name, err);
+cenote_status cn_multipart_open_part(cn_volume *volume, const cn_multipart *upload, int64_t number, uint64_t size_bytes,
+                                     cn_object_draft *out, cenote_error *err) {
+    if (cn_assembly_claim(volume, upload->folder.number, number, size_bytes, out)) return CENOTE_OK;
+    return cn_object_draft_open(volume, out, err);
 }
 
-cenote_status cn_multipart_read_part(const cn_multipart *upload, int64_t number, cn_record *record, cn_descriptor *file,
+/* A slot is noted as a part's only header: its offset for the name, and its size for the value. */
+static cenote_status open_slot_note(const cn_object_draft *slot, cn_record *record, cn_object_draft *out,
+                                    cenote_error *err) {
+    CN_TRY(cn_disk_sync(slot->file.number, "the part", err));
+    int size = snprintf(record->headers, sizeof record->headers, "%" PRIu64 "%c%" PRIu64, slot->start_bytes, 0,
+                        slot->size_bytes);
+    record->headers_size = (size_t)size + 1;
+    return cn_object_draft_open(slot->volume, out, err);
+}
+
+cenote_status cn_multipart_put_part(cn_multipart *upload, int64_t number, cn_object_draft *draft, cn_record *record,
+                                    cenote_error *err) {
+    CN_AUTO(cn_object_draft) note = {0};
+    record->headers_size = 0;
+    if (draft->is_assembly) CN_TRY(open_slot_note(draft, record, &note, err));
+    cn_object_draft *stored = draft->is_assembly ? &note : draft;
+    CN_TRY(cn_object_draft_seal(stored, record, err));
+    cn_place place = part_place(upload, number);
+    int failure = cn_object_draft_move(stored, place.folder.number, place.name, true);
+    if (failure) return failure == ENOENT ? refuse_upload(err) : cn_disk_fail(err, failure, "store", place.name);
+    CN_TRY(cn_disk_sync(place.folder.number, place.name, err));
+    /* The assembly's lock must be free by the time the client hears of this part. */
+    cn_object_draft_clear(draft);
+    return CENOTE_OK;
+}
+
+cenote_status cn_multipart_read_part(const cn_multipart *upload, int64_t number, cn_stored_part *out,
                                      cenote_error *err) {
     cn_place place = part_place(upload, number);
-    return cn_place_read(&place, record, file, err);
+    CN_TRY(cn_place_read(&place, &out->record, &out->file, err));
+    out->is_in_assembly = out->record.generation && out->record.headers_size;
+    if (!out->is_in_assembly) return CENOTE_OK;
+    const char *offset = out->record.headers;
+    out->offset = strtoull(offset, NULL, 10);
+    out->record.size_bytes = strtoull(offset + strlen(offset) + 1, NULL, 10);
+    cn_descriptor_clear(&out->file);
+    out->file = cn_assembly_open(upload->folder.number);
+    if (out->file.is_open) return CENOTE_OK;
+    return errno == ENOENT ? refuse_upload(err) : cn_disk_fail(err, errno, "open", place.name);
 }
 
 /* A part that arrives meanwhile keeps the folder, until it is collected. */

@@ -87,6 +87,8 @@ cenote_status cn_copy_part(cn_gateway_call *call, cenote_error *err) {
     if (range && span.fit != CN_RANGE_EXACT)
         return cn_refuse(err, 400, "InvalidArgument", "the range does not lie within the source's %" PRIu64 " bytes",
                          record.size_bytes);
+    CN_TRY(
+        cn_multipart_open_part(&call->gateway->volume, &call->upload, call->part_number, span.size, &call->draft, err));
     CN_TRY(copy_span(call, source.number, span, err));
     CN_TRY(cn_write_part(call, err));
     return answer_copy(call, "CopyPartResult", err);

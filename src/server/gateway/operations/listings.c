@@ -192,10 +192,11 @@ cenote_status cn_list_parts(cn_gateway_call *call, cenote_error *err) {
     write_storage_class(call);
     bool is_truncated = false;
     for (int64_t number = last + 1; number <= CN_MAX_PARTS; number++) {
-        CN_TRY(cn_multipart_read_part(&call->upload, number, &call->record, NULL, err));
-        if (!call->record.generation) continue;
+        CN_AUTO(cn_stored_part) part = {0};
+        CN_TRY(cn_multipart_read_part(&call->upload, number, &part, err));
+        if (!part.record.generation) continue;
         if ((is_truncated = limit-- == 0)) break;
-        write_part(call, last = number, &call->record);
+        write_part(call, last = number, &part.record);
     }
     cn_answer_flag(call, "IsTruncated", is_truncated);
     cn_answer_number(call, "NextPartNumberMarker", last);

@@ -36,7 +36,7 @@ static const route routes[] = {
     {"GET;HEAD", OBJECT, NULL, "objectMeta", {CN_NEEDS_READ, CN_BODY_NONE, NULL, cn_get_object}},
     {"PUT", OBJECT, "uploadId", "partNumber", {CN_NEEDS_WRITE, CN_BODY_OBJECT, cn_open_part, cn_put_part}},
     {"PUT", OBJECT, NULL, "", {CN_NEEDS_WRITE, CN_BODY_OBJECT, cn_open_object, cn_put_object}},
-    {"PUT", COPY, "uploadId", "partNumber", {CN_NEEDS_WRITE, CN_BODY_NONE, cn_open_part, cn_copy_part}},
+    {"PUT", COPY, "uploadId", "partNumber", {CN_NEEDS_WRITE, CN_BODY_NONE, cn_find_part, cn_copy_part}},
     {"PUT", COPY, NULL, "", {CN_NEEDS_WRITE, CN_BODY_NONE, NULL, cn_copy_object}},
     {"POST", OBJECT, "uploads", "sequential", {CN_NEEDS_WRITE, CN_BODY_NONE, NULL, cn_create_upload}},
     {"POST", OBJECT, "uploadId", "", {CN_NEEDS_WRITE, CN_BODY_PARTS, cn_open_completion, cn_complete_upload}},

@@ -49,8 +49,9 @@ cn_step cn_copy_object, cn_copy_part;
 /* deletes.c */
 cn_step cn_delete_object, cn_delete_objects;
 /* multipart.c */
-cn_step cn_create_upload, cn_find_upload, cn_open_part, cn_put_part, cn_open_completion, cn_complete_upload,
-    cn_abort_upload;
+cn_step cn_create_upload, cn_find_upload, cn_find_part, cn_open_part, cn_put_part, cn_abort_upload;
+/* completions.c */
+cn_step cn_open_completion, cn_complete_upload;
 /* roles.c */
 cn_step cn_assume_role;
 
