@@ -1,8 +1,8 @@
 /* fast_forward.c: carries out the plan of a fast-forward.
  * I1. One hold lasts from the first look at the target to the last write. The source is never changed.
- * I2. Snapshots go highest first and come lowest first, each after its schema. So wherever a run stops, the target's
- *     latest snapshot is a whole one of its own or of the source's.
- * I3. From every such state, planning again gives the steps that remain. */
+ * I2. Snapshots go from the ends inwards and come lowest first, each after its schema. So wherever a run stops, the
+ * target's latest snapshot is a whole one of its own or of the source's. I3. From every such state, planning again
+ * gives the steps that remain. */
 #include "history/fast_forward.h"
 
 #include "history/editor.h"
@@ -23,9 +23,10 @@ static cenote_status drop_history(cn_editor *editor, const cn_forward_plan *plan
     CN_TRY(cn_editor_delete_hint(editor, CN_HINT_LATEST, err));
     for (const cn_archived *tag = tags.items; tag < tags.items + tags.count; tag++)
         if (cn_forward_plan_drops_tag(plan, tag)) CN_TRY(cn_editor_delete(editor, tag->path, err));
-    int64_t first_dropped_id = plan->drops_older ? 0 : plan->copy_from_id;
-    CN_TRY(cn_editor_delete_changelogs(editor, first_dropped_id, err));
-    for (size_t i = snapshots.count; i-- > 0 && snapshots.items[i].id >= first_dropped_id;)
+    CN_TRY(cn_editor_delete_changelogs(editor, plan->drops_older ? 0 : plan->copy_from_id, err));
+    for (size_t i = 0; i < snapshots.count && snapshots.items[i].id < plan->first_id; i++)
+        CN_TRY(cn_editor_delete(editor, snapshots.items[i].path, err));
+    for (size_t i = snapshots.count; i-- > 0 && snapshots.items[i].id >= plan->copy_from_id;)
         if (&snapshots.items[i] != plan->stand_in) CN_TRY(cn_editor_delete(editor, snapshots.items[i].path, err));
     return CENOTE_OK;
 }
@@ -81,6 +82,10 @@ static void warn_of_losses(cn_editor *editor, const cn_forward_plan *plan) {
         if (schema->intact && !cn_archived_equal(schema, cn_archive_find_id(plan->source.schemas, schema->id)))
             cn_log(site->context, CENOTE_LOG_WARNING, "the branch does not have schema %" PRId64 " of %s, so that goes",
                    schema->id, site->branch);
+    if (plan->drops_older)
+        cn_log(site->context, CENOTE_LOG_WARNING,
+               "the branch has expired its snapshots before %" PRId64 ", so those of %s go too", plan->first_id,
+               site->branch);
     cn_consumers consumers;
     if (plan->discarded.count == 0 || cn_consumers_load(site, &editor->arena, &consumers, NULL) != CENOTE_OK) return;
     for (const cn_consumer *consumer = consumers.items; consumer < consumers.items + consumers.count; consumer++)

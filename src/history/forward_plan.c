@@ -174,13 +174,17 @@ static cenote_status check_kept_tags(const cn_forward_plan *plan, cenote_error *
     return CENOTE_OK;
 }
 
-/* With no snapshot in common, a crash could leave the target with none, to read as an empty table. So its oldest stays
- * for a while, if the source's schemas describe it. One before `first_id` cannot: a rerun would take it for history. */
+/* With no snapshot in common, a crash could leave the target with none, to read as an empty table. So one stays for a
+ * while, if the source's schemas describe it. One before `first_id` cannot: after a crash, a waiting commit could
+ * follow it, and land unseen below the source's first. */
 static const cn_archived *choose_stand_in(const cn_forward_plan *plan, cn_ids ids) {
-    if (plan->copy_from_id > plan->first_id || plan->target.snapshots.count == 0 || ids.items[0] < plan->first_id)
+    cn_archive files = plan->target.snapshots;
+    if (plan->copy_from_id > plan->first_id || (ids.count > 0 && ids.items[0] < plan->first_id && !plan->drops_older))
         return NULL;
-    const cn_archived *oldest = &plan->target.snapshots.items[0];
-    return oldest->intact && !differing_schema(plan, oldest->snapshot.schema_id, false) ? oldest : NULL;
+    for (const cn_archived *file = files.items; file < files.items + files.count; file++)
+        if (file->id >= plan->first_id && file->intact)
+            return differing_schema(plan, file->snapshot.schema_id, false) ? NULL : file;
+    return NULL;
 }
 
 static cenote_status plan_replace(const cn_site *target, cn_ids ids, cn_arena *arena, cn_forward_plan *plan,
