@@ -4,49 +4,23 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
 from cenote import _access, _input, _native
 from cenote._access import Identifier, Options
 from cenote._handle import Origin
+from cenote._rest import RestCatalog
 from cenote._rows import Listing, values_of
 from cenote._table import Table
 from cenote.errors import NotFoundError
 
 
-class Catalog:
+class Catalog(RestCatalog):
     """Databases of named tables. `cenote.connect` makes one.
 
     A table's name is "db.table", "table" in the database "default", or a (database, table) tuple, whose parts may hold
     dots. It may end in "$branch_NAME" or a system table such as "$snapshots". A catalog may be shared between threads,
     used after a fork, and pickled; its pickle holds the credentials among its options.
     """
-
-    _process: int | None = None
-
-    def __init__(self, warehouse: str, options: Options, threads: int | None) -> None:
-        self.warehouse = warehouse
-        self._options = options
-        self._threads = threads
-        self._open()
-
-    def _open(self) -> None:
-        context = _access.context(self._threads)
-        self._opened = _native.catalog_open(context=context, warehouse=self.warehouse, storage_options=self._options)
-        self._process = os.getpid()
-
-    @property
-    def _handle(self) -> _native.Handle:
-        if self._process != os.getpid():
-            self._open()
-        return self._opened
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {"warehouse": self.warehouse, "_options": self._options, "_threads": self._threads}
-
-    def _named(self, identifier: Identifier) -> dict[str, object]:
-        database, name = _access.name_parts(identifier)
-        return {"catalog": self._handle, "database": database, "name": name}
 
     def _wrap(self, table: _native.Handle) -> Table:
         return Table(table, Origin(self._threads, _access.split_options(self._options)[0], self))

@@ -1,18 +1,45 @@
-"""What every part of `Table` builds on: the library's handle, and how to open it again in another process."""
+"""What `Table` and `Catalog` build on: the handle, and how to open it again in another process."""
 
 from __future__ import annotations
 
 import copy
 import os
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from cenote import _access, _native
 
-if TYPE_CHECKING:
-    from cenote._catalog import Catalog
-
 TableT = TypeVar("TableT", bound="TableHandle")
+
+
+class CatalogHandle:
+    """A catalog's handle. After a fork or a pickle it is opened again on first use."""
+
+    _process: int | None = None
+
+    def __init__(self, warehouse: str, options: _access.Options, threads: int | None) -> None:
+        self.warehouse = warehouse
+        self._options = options
+        self._threads = threads
+        self._open()
+
+    def _open(self) -> None:
+        context = _access.context(self._threads)
+        self._opened = _native.catalog_open(context=context, warehouse=self.warehouse, storage_options=self._options)
+        self._process = os.getpid()
+
+    @property
+    def _handle(self) -> _native.Handle:
+        if self._process != os.getpid():
+            self._open()
+        return self._opened
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"warehouse": self.warehouse, "_options": self._options, "_threads": self._threads}
+
+    def _named(self, identifier: _access.Identifier) -> dict[str, object]:
+        database, name = _access.name_parts(identifier)
+        return {"catalog": self._handle, "database": database, "name": name}
 
 
 class TableInfo(NamedTuple):
@@ -35,7 +62,7 @@ class Origin:
 
     threads: int | None
     storage_options: _access.Options = field(repr=False)
-    catalog: Catalog | None = None
+    catalog: CatalogHandle | None = None
     overrides: _access.Options = field(default_factory=dict)
 
     def open(self, info: TableInfo) -> _native.Handle:

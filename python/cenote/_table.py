@@ -11,6 +11,7 @@ from cenote._alter import Alter
 from cenote._commit import Commit, Mode, WriteOptions
 from cenote._history import History
 from cenote._optional import require
+from cenote._rest import Partitions
 from cenote._rows import Listing
 from cenote._scan import Scan
 from cenote._writer import Writer
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Table(Alter, History):
+class Table(Alter, History, Partitions):
     """One branch of a Paimon table. `cenote.open` and `Catalog.table` make one.
 
     Each scan and each commit finds the latest snapshot by itself. A table may be shared between threads, used after a

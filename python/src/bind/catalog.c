@@ -1,7 +1,7 @@
 /* catalog.c: binds cenote/catalog.h. */
 #include "functions.h"
 
-static cenote_catalog *catalog_of(cn_py_call *call) {
+cenote_catalog *cn_py_catalog_of(cn_py_call *call) {
     call->is_about_catalog = true;
     return cn_py_handle(call, "catalog", &cn_py_catalog);
 }
@@ -17,14 +17,14 @@ static PyObject *catalog_open(cn_py_call *call) {
 }
 
 static PyObject *catalog_list_databases(cn_py_call *call) {
-    cenote_catalog *catalog = catalog_of(call);
+    cenote_catalog *catalog = cn_py_catalog_of(call);
     struct ArrowArrayStream rows;
     CN_PY_RUN(call, cenote_catalog_list_databases(catalog, &rows, &call->error));
     return cn_py_from_stream(call, &rows);
 }
 
 static PyObject *catalog_create_database(cn_py_call *call) {
-    cenote_catalog *catalog = catalog_of(call);
+    cenote_catalog *catalog = cn_py_catalog_of(call);
     const char *database = cn_py_text(call, "database");
     const cenote_option *properties = cn_py_options(call, "properties");
     uint64_t flags = cn_py_flags(call);
@@ -33,23 +33,28 @@ static PyObject *catalog_create_database(cn_py_call *call) {
 }
 
 static PyObject *catalog_drop_database(cn_py_call *call) {
-    cenote_catalog *catalog = catalog_of(call);
+    cenote_catalog *catalog = cn_py_catalog_of(call);
     const char *database = cn_py_text(call, "database");
     uint64_t flags = cn_py_flags(call);
     CN_PY_RUN(call, cenote_catalog_drop_database(catalog, database, flags, &call->error));
     Py_RETURN_NONE;
 }
 
-static PyObject *catalog_list_tables(cn_py_call *call) {
-    cenote_catalog *catalog = catalog_of(call);
+PyObject *cn_py_list_of_database(cn_py_call *call, cenote_status (*list)(cenote_catalog *, const char *,
+                                                                         struct ArrowArrayStream *, cenote_error *)) {
+    cenote_catalog *catalog = cn_py_catalog_of(call);
     const char *database = cn_py_text(call, "database");
     struct ArrowArrayStream rows;
-    CN_PY_RUN(call, cenote_catalog_list_tables(catalog, database, &rows, &call->error));
+    CN_PY_RUN(call, list(catalog, database, &rows, &call->error));
     return cn_py_from_stream(call, &rows);
 }
 
+static PyObject *catalog_list_tables(cn_py_call *call) {
+    return cn_py_list_of_database(call, cenote_catalog_list_tables);
+}
+
 static PyObject *catalog_open_table(cn_py_call *call) {
-    cenote_catalog *catalog = catalog_of(call);
+    cenote_catalog *catalog = cn_py_catalog_of(call);
     const char *database = cn_py_text(call, "database"), *name = cn_py_text(call, "name");
     cenote_table *table;
     CN_PY_RUN(call, cenote_catalog_open_table(catalog, database, name, &table, &call->error));
@@ -57,7 +62,7 @@ static PyObject *catalog_open_table(cn_py_call *call) {
 }
 
 static PyObject *catalog_create_table(cn_py_call *call) {
-    cenote_catalog *catalog = catalog_of(call);
+    cenote_catalog *catalog = cn_py_catalog_of(call);
     const char *database = cn_py_text(call, "database"), *name = cn_py_text(call, "name");
     cenote_definition definition = cn_py_definition(call);
     uint64_t flags = cn_py_flags(call);
@@ -67,7 +72,7 @@ static PyObject *catalog_create_table(cn_py_call *call) {
 }
 
 static PyObject *catalog_rename_table(cn_py_call *call) {
-    cenote_catalog *catalog = catalog_of(call);
+    cenote_catalog *catalog = cn_py_catalog_of(call);
     const char *database = cn_py_text(call, "database"), *name = cn_py_text(call, "name");
     const char *new_database = cn_py_text(call, "new_database"), *new_name = cn_py_text(call, "new_name");
     uint64_t flags = cn_py_flags(call);
@@ -75,16 +80,19 @@ static PyObject *catalog_rename_table(cn_py_call *call) {
     Py_RETURN_NONE;
 }
 
-static PyObject *catalog_drop_table(cn_py_call *call) {
-    cenote_catalog *catalog = catalog_of(call);
+PyObject *cn_py_drop_named(cn_py_call *call, cenote_status (*drop)(cenote_catalog *, const char *, const char *,
+                                                                   uint64_t, cenote_error *)) {
+    cenote_catalog *catalog = cn_py_catalog_of(call);
     const char *database = cn_py_text(call, "database"), *name = cn_py_text(call, "name");
     uint64_t flags = cn_py_flags(call);
-    CN_PY_RUN(call, cenote_catalog_drop_table(catalog, database, name, flags, &call->error));
+    CN_PY_RUN(call, drop(catalog, database, name, flags, &call->error));
     Py_RETURN_NONE;
 }
 
+static PyObject *catalog_drop_table(cn_py_call *call) { return cn_py_drop_named(call, cenote_catalog_drop_table); }
+
 static PyObject *catalog_doctor(cn_py_call *call) {
-    cenote_catalog *catalog = catalog_of(call);
+    cenote_catalog *catalog = cn_py_catalog_of(call);
     struct ArrowArrayStream rows;
     CN_PY_RUN(call, cenote_catalog_doctor(catalog, &rows, NULL, &call->error));
     return cn_py_from_stream(call, &rows);
