@@ -4,7 +4,7 @@
 #include "api/predicate.h"
 #include "api/table.h"
 #include "column/arrow.h"
-#include "table/read.h"
+#include "table/fallback.h"
 #include "table/system/explain.h"
 #include "table/system/listing.h"
 
@@ -73,6 +73,7 @@ static cenote_status open_scan(cenote_table *table, const cn_scan_spec *spec, ce
         scan->type = scan->listing->columns.type;
     } else {
         CN_TRY(cn_scan_open(table->table, spec, &scan->data, err));
+        CN_TRY(cn_fallback_attach(scan->data, spec, err));
         scan->type = scan->data->columns.type;
     }
     *out = CN_MOVE(scan);
@@ -124,7 +125,7 @@ cenote_status cenote_scan_schema(cenote_scan *scan, struct ArrowSchema *out, cen
 cenote_status cenote_scan_read(cenote_scan *scan, struct ArrowArrayStream *out, cenote_error *err) {
     CN_REQUIRE(err, scan, out);
     cn_stream *stream;
-    CN_TRY(scan->data ? cn_scan_read(scan->data, &stream, err) : cn_system_scan_read(scan->listing, &stream, err));
+    CN_TRY(scan->data ? cn_fallback_read(scan->data, &stream, err) : cn_system_scan_read(scan->listing, &stream, err));
     return cn_arrow_export_stream(scan->context, scan->type, stream, out, err);
 }
 
@@ -138,7 +139,7 @@ cenote_status cenote_table_read(cenote_table *table, const cenote_scan_options *
 
 cenote_status cenote_scan_count(cenote_scan *scan, uint64_t *out, cenote_error *err) {
     CN_REQUIRE(err, scan, out);
-    return scan->data ? cn_scan_count(scan->data, out, err) : cn_system_scan_count(scan->listing, out, err);
+    return scan->data ? cn_fallback_count(scan->data, out, err) : cn_system_scan_count(scan->listing, out, err);
 }
 
 static cenote_status check_has_splits(const cenote_scan *scan, cenote_error *err) {
@@ -150,7 +151,7 @@ static cenote_status check_has_splits(const cenote_scan *scan, cenote_error *err
 static cenote_status plan_while_locked(cenote_scan *scan, cenote_error *err) {
     if (scan->split_bytes) return CENOTE_OK;
     cn_plan_clear(&scan->plan);
-    CN_TRY(cn_plan_build(scan->data, &scan->plan, err));
+    CN_TRY(cn_fallback_plan(scan->data, &scan->plan, err));
     CN_NEW(scan->split_bytes, &scan->plan.arena, scan->plan.splits.count, err);
     return CENOTE_OK;
 }

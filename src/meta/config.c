@@ -19,6 +19,7 @@ static const char *const fixed_options[] = {
     "sequence.field.sort-order",
     "rowkind.field",
     "deletion-vectors.enabled",
+    "data-evolution.enabled",
     "force-lookup",
     "primary-key",
     "partition",
@@ -198,6 +199,7 @@ static cenote_status parse_lookup(cn_table_config *config, cenote_error *err) {
     int producer;
     bool forced, merges_on_read;
     CN_TRY(cn_options_choice(options, "changelog-producer", producers, &producer, err));
+    CN_TRY(cn_options_bool(options, "data-evolution.enabled", false, &config->data_evolution, err));
     CN_TRY(cn_options_bool(options, "deletion-vectors.enabled", false, &config->deletion_vectors, err));
     CN_TRY(cn_options_bool(options, "deletion-vectors.merge-on-read", false, &merges_on_read, err));
     CN_TRY(cn_options_bool(options, "force-lookup", false, &forced, err));

@@ -69,6 +69,7 @@ typedef struct {
     int32_t level_count;
     cn_changelog_producer changelog_producer;
     bool deletion_vectors;
+    bool data_evolution; /* files with the same row ids hold different columns of the same rows */
     /* These are false in an append table. */
     bool needs_lookup;      /* a record above level 0 is a complete row, with all older ones folded in */
     bool unique_above_zero; /* above level 0 a key has at most one row that is not deleted */

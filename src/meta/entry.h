@@ -46,6 +46,10 @@ typedef struct {
 
 /* Empty keys and statistics, with everything optional absent. */
 cn_data_file cn_data_file_blank(void);
+/* For a column of the schema that the file was written with. */
+static inline bool cn_data_file_has_column(const cn_data_file *file, const char *name) {
+    return !file->write_columns.items || cn_names_find(file->write_columns, name) >= 0;
+}
 /* Empties the value statistics. Key statistics stay, because Java tests them even in a DELETE entry. */
 void cn_data_file_drop_stats(cn_data_file *file);
 /* Fails with CENOTE_CORRUPT if a number is impossible. */

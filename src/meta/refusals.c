@@ -3,6 +3,7 @@
 
 #include "column/type_text.h"
 #include "format/avro/schema.h"
+#include "format/blob/blob.h"
 #include "format/format.h"
 #include "meta/merge_rules.h"
 #include "meta/paths.h"
@@ -32,19 +33,17 @@ static const option_rule option_rules[] = {
     {"pk-clustering-override", "false", ALWAYS, false},
     {"changelog-producer", "none", WRITING, false},
     {"row-tracking.enabled", "false", WRITING, false},
-    {"data-evolution.enabled", "false", ALWAYS, false},
-    {"blob-field", "", ALWAYS, false},
-    {"blob-descriptor-field", "", ALWAYS, false},
-    {"blob.stored-descriptor-fields", "", ALWAYS, false},
+    {"data-evolution.enabled", "false", WRITING, false},
+    {"blob-field", "", WRITING, false},
+    {"blob-descriptor-field", "", WRITING, false},
+    {"blob.stored-descriptor-fields", "", WRITING, false},
     {"blob-view-field", "", ALWAYS, false},
-    {"vector-field", "", ALWAYS, false},
-    {"vector.file.format", "", ALWAYS, false},
+    {"vector-field", "", WRITING, false},
+    {"vector.file.format", "", WRITING, false},
     {"fields.*.map.storage-layout", "default", ALWAYS, false},
     {"chain-table.enabled", "false", ALWAYS, false},
     {"scan.fallback-snapshot-branch", "", ALWAYS, false},
     {"scan.fallback-delta-branch", "", ALWAYS, false},
-    {"scan.fallback-branch", "", READING | CN_ACCESS_CREATE, false},
-    {"scan.primary-branch", "", READING | CN_ACCESS_CREATE, false},
     {CN_QUERY_AUTH_OPTION, "false", READING, false},
     {"data-file.external-paths.strategy", "none", WRITING, false},
     {"metadata.iceberg.storage", "disabled", WRITING, false},
@@ -54,7 +53,7 @@ static const struct {
     cn_type_id id;
     unsigned access;
 } type_rules[] = {
-    {CN_TYPE_BLOB, ALWAYS},      {CN_TYPE_VECTOR, ALWAYS},     {CN_TYPE_VARIANT, ALWAYS},
+    {CN_TYPE_BLOB, WRITING},     {CN_TYPE_VECTOR, WRITING},    {CN_TYPE_VARIANT, WRITING},
     {CN_TYPE_GEOMETRY, WRITING}, {CN_TYPE_GEOGRAPHY, WRITING},
 };
 
@@ -159,16 +158,31 @@ cenote_status cn_features_check_query(const cn_table_config *config, cn_access a
     return cn_features_check(&waived, access, err);
 }
 
+static bool is_system_column(const char *name) {
+    return strcmp(name, "_ROW_ID") == 0 || strcmp(name, CN_SEQUENCE_NUMBER_NAME) == 0;
+}
+
 cenote_status cn_features_check_file(const cn_schema *file_schema, const cn_data_file *file, cenote_error *err) {
+    const cn_type *row = file_schema->type;
     cn_format_name format = cn_data_file_format(file->name);
-    if (!cn_format_find(format.text))
+    bool is_blob = strcmp(format.text, CN_BLOB_FORMAT) == 0, is_joined = false;
+    if (is_blob || file->write_columns.items)
+        CN_TRY(cn_options_bool(&file_schema->options, "data-evolution.enabled", false, &is_joined, err));
+    if (is_blob ? !is_joined : !cn_format_find(format.text))
         return cn_fail(err, CENOTE_UNSUPPORTED, "data files in the format '%s' are not supported: %s", format.text,
                        file->name);
-    if (strstr(file->name, ".vector."))
-        return cn_fail(err, CENOTE_UNSUPPORTED, "separate vector files are not supported: %s", file->name);
-    for (size_t i = 0; file->write_columns.items && i < file_schema->type->field_count; i++)
-        if (cn_names_find(file->write_columns, file_schema->type->fields[i].name) < 0)
-            return cn_fail(err, CENOTE_UNSUPPORTED, "data evolution is not supported: _WRITE_COLS of %s lacks '%s'",
-                           file->name, file_schema->type->fields[i].name);
+    for (size_t i = 0; i < file->write_columns.count; i++) {
+        const char *name = file->write_columns.items[i];
+        if (cn_type_find_name(row, name) < 0 && !is_system_column(name))
+            return cn_fail(err, CENOTE_UNSUPPORTED,
+                           "a file with part of a column (data-evolution.nested-field.enabled) is not supported: "
+                           "%s has '%s'",
+                           file->name, name);
+    }
+    for (size_t i = 0; !is_joined && i < row->field_count; i++)
+        if (!cn_data_file_has_column(file, row->fields[i].name))
+            return cn_fail(err, CENOTE_UNSUPPORTED,
+                           "_WRITE_COLS of %s lacks '%s', but data-evolution.enabled is not set", file->name,
+                           row->fields[i].name);
     return CENOTE_OK;
 }

@@ -46,7 +46,7 @@ cenote_status cn_buckets_of(const cn_table_config *config, cn_manifest_entries e
         if (!bucket->files.items) {
             cn_data_file *files;
             CN_NEW(files, arena, bucket->files.count, err);
-            *bucket = (cn_split){entry->partition, entry->bucket, entry->total_buckets, {files, 0}};
+            *bucket = (cn_split){entry->partition, entry->bucket, entry->total_buckets, .files = {files, 0}};
         }
         bucket->files.items[bucket->files.count++] = entry->file;
     }

@@ -4,6 +4,7 @@
 #include "column/cast.h"
 #include "column/coerce.h"
 #include "column/type_text.h"
+#include "column/variant.h"
 
 /* Formats disagree on how to mark an instant, so only a timestamp's unit counts. */
 static bool stored_as(const cn_type *stored, const cn_type *written) {
@@ -18,7 +19,8 @@ static cn_evolution child_types(cn_evolution types, size_t stored, size_t writte
 }
 
 bool cn_evolution_is_identity(cn_evolution types) {
-    if (!cn_type_equal(types.written, types.wanted)) return false;
+    if (!cn_type_equal(types.written, types.wanted) || types.wanted->id == CN_TYPE_BLOB) return false;
+    if (types.wanted->id == CN_TYPE_VARIANT) return types.stored->id == CN_TYPE_VARIANT;
     if (!cn_type_is_nested(types.wanted)) return stored_as(types.stored, types.written);
     if (!cn_type_same_values(types.stored, types.written)) return false;
     for (size_t i = 0; i < types.wanted->field_count; i++)
@@ -94,6 +96,7 @@ cenote_status cn_evolve(cenote_context *context, const cn_column *column, cn_evo
         return cn_coerce(context, &written, types.written, types.wanted, out, err);
     }
     if (types.written->id != types.wanted->id) return refuse_change(types, err);
+    if (types.written->id == CN_TYPE_VARIANT) return cn_variant_assemble(context, column, types.stored, out, err);
     if (column->layout != cn_type_layout(types.written))
         return cn_fail(err, CENOTE_CORRUPT, "the file holds %s where its schema says %s",
                        cn_type_name(types.stored).text, cn_type_name(types.written).text);

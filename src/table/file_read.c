@@ -8,6 +8,7 @@
 #include "meta/paths.h"
 #include "meta/refusals.h"
 #include "meta/vectors.h"
+#include "table/blob_refs.h"
 #include "table/evolve.h"
 
 /* Where one column of the scan's type comes from. */
@@ -52,16 +53,27 @@ static void close_file(file_stream *self) {
     cn_file_ref_clear(&self->file);
 }
 
-static cenote_status open_spelled(file_stream *self, const cn_format *format, cn_spelling spelling, cenote_error *err) {
-    const cn_site *site = self->scan->site;
-    const cn_split *split = self->choice.split;
+cenote_status cn_data_file_open(const cn_file_scan *scan, const cn_split *split, const cn_data_file *file,
+                                cn_spelling spelling, cn_file **out, cenote_error *err) {
+    CN_AUTO(cn_arena) arena = {0};
     const char *directory, *path;
+    CN_TRY(
+        cn_bucket_path(scan->site, scan->config, split->partition, split->bucket, spelling, &arena, &directory, err));
+    CN_TRY(cn_data_file_path(directory, file, &arena, &path, err));
+    return cn_file_open(scan->site->store, path, file->size_bytes, out, err);
+}
+
+cenote_status cn_data_file_check_rows(const cn_data_file *file, const cn_file *opened, int64_t row_count,
+                                      cenote_error *err) {
+    if (row_count < 0 || row_count == file->row_count) return CENOTE_OK;
+    return cn_fail(err, CENOTE_CORRUPT, "%s has %" PRId64 " rows, but its manifest says %" PRId64, cn_file_path(opened),
+                   row_count, file->row_count);
+}
+
+static cenote_status open_spelled(file_stream *self, const cn_format *format, cn_spelling spelling, cenote_error *err) {
     close_file(self);
-    CN_TRY(cn_bucket_path(site, self->scan->config, split->partition, split->bucket, spelling, &self->arena, &directory,
-                          err));
-    CN_TRY(cn_data_file_path(directory, self->choice.file, &self->arena, &path, err));
-    CN_TRY(cn_file_open(site->store, path, self->choice.file->size_bytes, &self->file, err));
-    return format->open_reader(site->context, self->file, &self->reader, err);
+    CN_TRY(cn_data_file_open(self->scan, self->choice.split, self->choice.file, spelling, &self->file, err));
+    return format->open_reader(self->scan->site->context, self->file, &self->reader, err);
 }
 
 static cenote_status open_reader(file_stream *self, cenote_error *err) {
@@ -80,16 +92,23 @@ static cenote_status open_reader(file_stream *self, cenote_error *err) {
             status = cn_error_forward(&other, err);
     }
     CN_TRY(status);
-    if (self->reader->row_count >= 0 && self->reader->row_count != file->row_count)
-        return cn_fail(err, CENOTE_CORRUPT, "%s has %" PRId64 " rows, but its manifest says %" PRId64,
-                       cn_file_path(self->file), self->reader->row_count, file->row_count);
-    return CENOTE_OK;
+    return cn_data_file_check_rows(file, self->file, self->reader->row_count, err);
+}
+
+/* The column's place in the file's schema, or -1 if the file does not hold it. */
+static ptrdiff_t find_written(const file_stream *self, const cn_schema *written, int32_t id) {
+    ptrdiff_t at = cn_type_find_id(written->type, id);
+    if (at < 0 || !self->scan->config->data_evolution) return at;
+    const cn_field *field = &written->type->fields[at];
+    /* A list of columns may be left out if the file has all but those of dedicated files. */
+    bool is_elsewhere = cn_type_may_be_dedicated(field->type) && cn_type_find_name(self->reader->type, field->name) < 0;
+    return is_elsewhere || !cn_data_file_has_column(self->choice.file, field->name) ? -1 : at;
 }
 
 static cenote_status find_source(const file_stream *self, const cn_schema *written, const cn_field *field,
                                  column_source *out, cenote_error *err) {
     ptrdiff_t in_partition = cn_type_find_id(self->scan->config->partition.type, field->id);
-    ptrdiff_t in_schema = cn_type_find_id(written->type, field->id);
+    ptrdiff_t in_schema = find_written(self, written, field->id);
     bool is_sequence = field->id == CN_SEQUENCE_NUMBER_ID, is_kind = field->id == CN_VALUE_KIND_ID;
     out->is_position = field->id == CN_POSITION_ID;
     if (out->is_position) return CENOTE_OK;
@@ -115,8 +134,7 @@ static cenote_status find_source(const file_stream *self, const cn_schema *writt
     return CENOTE_OK;
 }
 
-/* Sets `used` to the columns of the output and of `filter`. */
-static void mark_columns(const cn_file_scan *scan, const cn_predicate *filter, bool *used) {
+void cn_file_scan_mark(const cn_file_scan *scan, const cn_predicate *filter, bool *used) {
     memset(used, 0, scan->type->field_count * sizeof *used);
     for (size_t i = 0; i < scan->column_count; i++) used[scan->columns[i]] = true;
     if (filter) cn_predicate_columns(filter, used);
@@ -137,7 +155,7 @@ static cenote_status start_reading(file_stream *self, cenote_error *err) {
     CN_NEW(read_columns, &self->arena, count, err);
     CN_NEW(used, &self->arena, count, err);
     CN_NEW(pushable, &self->arena, count, err);
-    mark_columns(scan, scan->filter, used);
+    cn_file_scan_mark(scan, scan->filter, used);
     for (size_t i = 0; i < count; i++) {
         if (used[i]) CN_TRY(find_source(self, written, &scan->type->fields[i], &self->sources[i], err));
         pushable[i] = self->sources[i].is_identity ? (ptrdiff_t)self->sources[i].stored_index : -1;
@@ -146,16 +164,19 @@ static cenote_status start_reading(file_stream *self, cenote_error *err) {
         (cn_read_spec){.columns = read_columns, .no_pruning = scan->no_pruning, .batch_rows = scan->batch_rows};
     if (scan->filter)
         CN_TRY(cn_predicate_split(scan->filter, pushable, &self->arena, &self->spec.filter, &self->residual, err));
-    mark_columns(scan, self->residual, used);
+    cn_file_scan_mark(scan, self->residual, used);
     for (size_t i = 0; i < count; i++) {
         column_source *source = &self->sources[i];
         source->needed = used[i];
         self->spec.positions |= source->is_position;
         if (!used[i] || source->is_constant || source->is_position) continue;
+        if (cn_type_has_blob(source->types.wanted))
+            self->spec.batch_rows = CN_MIN(scan->batch_rows, CN_BLOB_BATCH_ROWS);
         source->read_index = self->spec.column_count;
         read_columns[self->spec.column_count++] = source->stored_index;
     }
-    if (self->choice.file->vector.range)
+    self->spec.selection = self->choice.selection;
+    if (!self->spec.selection && self->choice.file->vector.range)
         CN_TRY(
             cn_vector_selection(scan->site, scan->config, self->choice.file, &self->arena, &self->spec.selection, err));
     return self->reader->read(self->reader, &self->spec, &self->rows, err);
@@ -172,8 +193,9 @@ static cenote_status make_column(const file_stream *self, size_t index, cn_batch
         *out = CN_MOVE(*stored);
         return CENOTE_OK;
     }
-    return cn_context(cn_evolve(context, stored, source->types, out, err), err, "%s: column '%s'",
-                      cn_file_path(self->file), field->name);
+    cenote_status status = cn_evolve(context, stored, source->types, out, err);
+    if (status == CENOTE_OK) status = cn_blobs_resolve(self->scan->site, field->type, out, err);
+    return cn_context(status, err, "%s: column '%s'", cn_file_path(self->file), field->name);
 }
 
 static cenote_status file_next(cn_stream *stream, cn_batch *out, cenote_error *err) {

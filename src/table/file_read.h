@@ -4,7 +4,7 @@
 
 #include "column/predicate.h"
 #include "column/stream.h"
-#include "meta/config.h"
+#include "meta/paths.h"
 #include "table/schemas.h"
 #include "table/split.h"
 
@@ -31,12 +31,21 @@ typedef struct {
     /* These save decoding a column whose exact values make no difference to the reader. */
     bool assume_max_sequence; /* every row gets the file's highest sequence number */
     bool assume_inserts;      /* every row gets the kind +I */
+    const uint8_t *selection; /* or NULL: a bit for each row that is wanted, in place of the deletion vector */
 } cn_file_choice;
 
 /* Rows that the file's deletion vector names are left out. The file is opened by the first pull, and closed at its end.
  */
 CN_CHECKED cenote_status cn_file_stream_open(const cn_file_scan *scan, cn_file_choice choice, cn_stream **out,
                                              cenote_error *err);
+
+/* Sets `used` to the columns of the scan's output and of `filter`. */
+void cn_file_scan_mark(const cn_file_scan *scan, const cn_predicate *filter, bool *used);
+CN_CHECKED cenote_status cn_data_file_open(const cn_file_scan *scan, const cn_split *split, const cn_data_file *file,
+                                           cn_spelling spelling, cn_file **out, cenote_error *err);
+/* Fails unless the rows found in an open file (-1: unknown) are as many as its manifest says. */
+CN_CHECKED cenote_status cn_data_file_check_rows(const cn_data_file *file, const cn_file *opened, int64_t row_count,
+                                                 cenote_error *err);
 
 /* Keeps the rows of `batch` that match `filter` (NULL: all), and of those the columns at `columns`. */
 CN_CHECKED cenote_status cn_batch_select(cenote_context *context, cn_batch *batch, const cn_predicate *filter,

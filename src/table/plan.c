@@ -10,6 +10,7 @@
 #include "meta/refusals.h"
 #include "meta/vectors.h"
 #include "table/buckets.h"
+#include "table/joined/ranges.h"
 #include "table/prune.h"
 
 typedef struct {
@@ -65,7 +66,24 @@ static int compare_sequences(const void *left, const void *right) {
     return order ? order : strcmp(a->name, b->name);
 }
 
+static cenote_status plan_ranges(planner *self, const cn_split *bucket, cenote_error *err) {
+    cn_ranges_sort(bucket->files);
+    cn_data_file *next = bucket->files.items;
+    for (size_t start = 0; start < bucket->files.count;) {
+        cn_data_files range = cn_range_at(bucket->files, start);
+        start += range.count;
+        bool keep;
+        CN_TRY(cn_pruner_keep_range(&self->pruner, bucket->partition, range, &keep, err));
+        if (!keep) continue;
+        range.items = memmove(next, range.items, range.count * sizeof *next);
+        next += range.count;
+        CN_TRY(pack(self, bucket, range, err));
+    }
+    return CENOTE_OK;
+}
+
 static cenote_status plan_append_bucket(planner *self, const cn_split *bucket, cenote_error *err) {
+    if (self->scan->config->data_evolution) return plan_ranges(self, bucket, err);
     cn_data_files files = bucket->files;
     if (self->scan->config->bucket_mode == CN_BUCKETS_FIXED)
         qsort(files.items, files.count, sizeof *files.items, compare_sequences);
@@ -124,6 +142,12 @@ static cn_plan_counts count_splits(cn_splits splits) {
         }
     }
     return counts;
+}
+
+void cn_plan_recount(cn_plan *plan) {
+    uint64_t manifests = plan->counts.manifests;
+    plan->counts = count_splits(plan->splits);
+    plan->counts.manifests = manifests;
 }
 
 static cenote_status list_buckets(const cn_scan *scan, const cn_entry_filter *filter, cn_arena *arena,

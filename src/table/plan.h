@@ -17,6 +17,8 @@ typedef struct {
 
 CN_CHECKED cenote_status cn_plan_build(const cn_scan *scan, cn_plan *out, cenote_error *err);
 void cn_plan_clear(cn_plan *plan);
+/* Brings the counts up to date after a change to the splits. */
+void cn_plan_recount(cn_plan *plan);
 /* The counts of the scan's whole snapshot, whatever its filter. */
 CN_CHECKED cenote_status cn_plan_totals(const cn_scan *scan, cn_plan_counts *out, cenote_error *err);
 

@@ -87,6 +87,7 @@ cenote_status cn_pruner_init(const cn_scan *scan, cn_arena *arena, cn_pruner *ou
     cn_pruner pruner = {.scan = scan};
     if (scan->row_filter && !scan->no_pruning) {
         const cn_predicate *on_keys = scan->row_filter, *on_values = NULL;
+        if (config->data_evolution) on_values = CN_MOVE(on_keys);
         if (cn_table_has_key(config))
             CN_TRY(cn_filter_split_by_key(config, scan->row_filter, arena, &on_keys, &on_values, err));
         CN_TRY(test_of(on_keys, config->schema->type, arena, &pruner.any_file, err));
@@ -205,6 +206,8 @@ cenote_status cn_pruner_keep_file(const cn_pruner *pruner, const cn_file_test *t
         cn_stats_decode_values(row, file, test->used, stats);
     else
         CN_TRY(evolved_stats(written->type, row, file, test->used, stats, err));
+    for (size_t i = 0; i < row->field_count; i++)
+        if (row->fields[i].type->id == CN_TYPE_BLOB) stats[i] = CN_UNKNOWN_STATS; /* they are of descriptors */
     if (config->key.count) add_key_stats(config, file, test->used, stats + row->field_count, stats);
     for (size_t i = 0; i < config->partition.count; i++) {
         if (!test->used[config->partition.indexes[i]]) continue;

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const cn_scan *scan;
     cn_file_test any_file;  /* holds for a file whatever others overlap it */
-    cn_file_test lone_file; /* holds only for a file that has the sole version of its keys */
+    cn_file_test lone_file; /* holds only for a file that has the sole version of its keys, or of its rows */
     /* Every bucket key that the filter allows, as rows of values; none if it allows too many to list. */
     const cn_value *bucket_keys;
     size_t bucket_key_count;

@@ -4,6 +4,8 @@
 
 #include "base/monitor.h"
 #include "meta/vectors.h"
+#include "table/joined/join.h"
+#include "table/joined/ranges.h"
 #include "table/prune.h"
 #include "table/section_read.h"
 
@@ -105,6 +107,14 @@ static cenote_status open_raw(reader *self, const cn_split *split, const cn_data
     return CENOTE_OK;
 }
 
+/* `next_part` is at the file after the first of the range, and moves past its last. */
+static cenote_status open_range(reader *self, const cn_split *split, cn_stream **out, cenote_error *err) {
+    cn_data_files range = cn_range_at(split->files, self->next_part - 1);
+    self->next_part += range.count - 1;
+    if (range.count == 1 && !cn_file_is_dedicated(range.items)) return open_raw(self, split, range.items, out, err);
+    return cn_join_stream_open(&self->raw, split, range, out, err);
+}
+
 /* Moves on by one file, section or split, which may yield no part. */
 static cenote_status step(reader *self, cn_stream **out, cenote_error *err) {
     const cn_table_config *config = self->scan->config;
@@ -118,6 +128,7 @@ static cenote_status step(reader *self, cn_stream **out, cenote_error *err) {
         self->next_part = 0;
         return CENOTE_OK;
     }
+    if (!self->is_merged && config->data_evolution) return open_range(self, split, out, err);
     if (!self->is_merged) return open_raw(self, split, &split->files.items[part], out, err);
     const cn_section *section = &self->sections.items[part];
     if (section->file_count == 1 && section->files[0]->delete_row_count == 0)
@@ -174,6 +185,10 @@ static cenote_status read_plan(cn_scan *scan, cn_plan *plan, uint64_t *unread_ro
     return CENOTE_OK;
 }
 
+cenote_status cn_plan_read(cn_scan *scan, cn_plan *plan, cn_stream **out, cenote_error *err) {
+    return read_plan(scan, plan, NULL, out, err);
+}
+
 cenote_status cn_scan_read(cn_scan *scan, cn_stream **out, cenote_error *err) {
     CN_AUTO(cn_plan) plan = {0};
     CN_TRY(cn_plan_build(scan, &plan, err));
@@ -184,6 +199,8 @@ cenote_status cn_scan_read_split(cn_scan *scan, cn_bytes split, cn_stream **out,
     CN_AUTO(cn_plan) plan = {.splits.count = 1};
     CN_NEW(plan.splits.items, &plan.arena, 1, err);
     CN_TRY(cn_split_parse(split, scan->snapshot ? scan->snapshot->id : 0, &plan.arena, plan.splits.items, err));
+    if (plan.splits.items->of_other_branch) scan = scan->other;
+    if (!scan) return cn_fail(err, CENOTE_INVALID, "the split is of a branch that the scan does not read");
     /* Batches are not tested against the partition filter, and the split may come from a scan that had none. */
     cn_manifest_entry entry = {.partition = plan.splits.items->partition};
     bool keep;
@@ -195,10 +212,14 @@ cenote_status cn_scan_read_split(cn_scan *scan, cn_bytes split, cn_stream **out,
 cenote_status cn_scan_count(cn_scan *scan, uint64_t *out, cenote_error *err) {
     CN_AUTO(cn_plan) plan = {0};
     CN_TRY(cn_plan_build(scan, &plan, err));
+    return cn_plan_count(scan, &plan, out, err);
+}
+
+cenote_status cn_plan_count(cn_scan *scan, cn_plan *plan, uint64_t *out, cenote_error *err) {
     uint64_t count = 0;
     CN_AUTO(cn_stream_ref) stream = NULL;
     CN_AUTO(cn_batch) batch = {0};
-    CN_TRY(read_plan(scan, &plan, &count, &stream, err));
+    CN_TRY(read_plan(scan, plan, &count, &stream, err));
     do {
         CN_TRY(cn_stream_next(stream, &batch, err));
         count += batch.length;

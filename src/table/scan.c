@@ -85,6 +85,7 @@ void cn_scan_release(cn_scan *scan) {
     if (!scan || atomic_fetch_sub(&scan->references, 1) != 1) return;
     cn_schemas_close(scan->schemas);
     cn_monitor_release(scan->monitor);
+    cn_scan_release(scan->other);
     cn_scan_release(scan->origin);
     cn_table_release(scan->table);
     cn_arena_clear(&scan->arena);

@@ -25,6 +25,7 @@ typedef struct {
 struct cn_scan {
     cn_table *table;
     cn_scan *origin;             /* or NULL; it owns `snapshot` and `config` */
+    cn_scan *other;              /* or NULL: the same scan of the branch that gives some partitions (fallback.h) */
     const cn_snapshot *snapshot; /* NULL for a table without snapshots */
     const cn_table_config *config;
     cn_schemas *schemas;

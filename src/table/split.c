@@ -1,5 +1,5 @@
-/* split.c: a split's bytes are a header (magic, version, snapshot id), then its bucket and files in the encoding of
- * commit messages, which has its own checksum. */
+/* split.c: a split's bytes are a header (magic, version, branch, snapshot id), then its bucket and files in the
+ * encoding of commit messages, which has its own checksum. */
 #include "table/split.h"
 
 #include "base/cursor.h"
@@ -34,7 +34,8 @@ static cenote_status attach_vectors(cn_index_entries indexes, cn_data_files file
 
 cenote_status cn_split_serialize(const cn_split *split, int64_t snapshot_id, cn_buffer *out, cenote_error *err) {
     uint8_t header[HEADER_BYTES] = MAGIC;
-    cn_store_le32(header + 4, VERSION);
+    cn_store_le16(header + 4, VERSION);
+    cn_store_le16(header + 6, split->of_other_branch);
     cn_store_le64(header + 8, (uint64_t)snapshot_id);
     cn_buffer_append(out, header, sizeof header);
     CN_AUTO(cn_arena) scratch = {0};
@@ -50,7 +51,8 @@ cenote_status cn_split_serialize(const cn_split *split, int64_t snapshot_id, cn_
 cenote_status cn_split_parse(cn_bytes bytes, int64_t snapshot_id, cn_arena *arena, cn_split *out, cenote_error *err) {
     if (bytes.size < HEADER_BYTES || memcmp(bytes.data, MAGIC, 4) != 0)
         return cn_fail(err, CENOTE_CORRUPT, "these bytes are not a split");
-    uint32_t version = cn_load_le32(bytes.data + 4);
+    unsigned version = cn_load_le16(bytes.data + 4), branch = cn_load_le16(bytes.data + 6);
+    if (branch > 1) return cn_fail(err, CENOTE_CORRUPT, "these bytes are not a split");
     if (version != VERSION)
         return cn_fail(err, CENOTE_UNSUPPORTED, "a split of version %u needs a newer Cenote", version);
     cn_messages messages;
@@ -64,7 +66,7 @@ cenote_status cn_split_parse(cn_bytes bytes, int64_t snapshot_id, cn_arena *aren
                        snapshot_id);
     const cn_message *message = messages.items;
     CN_TRY(attach_vectors(message->vectors.added, message->new_files, err));
-    *out = (cn_split){message->partition, message->bucket, message->total_buckets, message->new_files};
+    *out = (cn_split){message->partition, message->bucket, message->total_buckets, message->new_files, branch};
     return CENOTE_OK;
 }
 

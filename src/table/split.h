@@ -8,7 +8,8 @@
 typedef struct {
     cn_bytes partition;
     int32_t bucket, total_buckets;
-    cn_data_files files; /* in a primary-key table, with every live file that shares a wanted key with one of them */
+    cn_data_files files;  /* in a primary-key table, with every live file that shares a wanted key with one of them */
+    bool of_other_branch; /* see fallback.h */
 } cn_split;
 typedef struct {
     cn_split *items;

@@ -57,7 +57,9 @@ static cenote_status parse_time(const char *text, int64_t *out_ms, cenote_error 
 
 static int selectors_set(cn_selector selector) { return !!selector.snapshot_id + !!selector.tag + !!selector.as_of; }
 
-static cenote_status selector_of_options(const cn_options *options, cn_selector *out, cenote_error *err) {
+cenote_status cn_table_selector(const cn_table *table, cn_selector *out, cenote_error *err) {
+    const cn_options *options = &table->config.options;
+    if (selectors_set(*out)) return CENOTE_OK;
     out->tag = cn_options_text(options, "scan.tag-name", NULL);
     out->as_of = cn_options_text(options, "scan.timestamp-millis", cn_options_text(options, "scan.timestamp", NULL));
     return cn_options_int(options, "scan.snapshot-id", 0, &out->snapshot_id, err);
@@ -101,7 +103,7 @@ static cenote_status config_at(const cn_table *table, int64_t schema_id, cn_aren
 cenote_status cn_table_version(const cn_table *table, cn_selector selector, cn_arena *arena, cn_version *out,
                                cenote_error *err) {
     cn_version version = {.config = &table->config};
-    if (!selectors_set(selector)) CN_TRY(selector_of_options(&table->config.options, &selector, err));
+    CN_TRY(cn_table_selector(table, &selector, err));
     if (!selectors_set(selector)) {
         CN_TRY(table->ledger->latest(table->ledger, NULL, arena, &version.snapshot, err));
     } else {

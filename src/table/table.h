@@ -41,6 +41,9 @@ typedef struct {
     const char *as_of; /* a timestamp, or milliseconds since 1970 */
 } cn_selector;
 
+/* If `out` chooses nothing, sets it from the table's options. */
+CN_CHECKED cenote_status cn_table_selector(const cn_table *table, cn_selector *out, cenote_error *err);
+
 /* The table as of one snapshot. */
 typedef struct {
     const cn_snapshot *snapshot;   /* NULL for a table without snapshots */

@@ -4,6 +4,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from support.command import PROGRAM
 
 
@@ -16,13 +18,8 @@ def check(corpus, part, *arguments):
     return *map(int, counts.groups()), done.stdout
 
 
-def test_every_parquet_file_is_read_right(corpus):
-    right, refused, wrong, report = check(corpus, "parquet")
+@pytest.mark.parametrize("part", ["tables", "parquet", "orc"])
+def test_every_case_is_read_right(corpus, part):
+    right, refused, wrong, report = check(corpus, part)
     assert (refused, wrong) == (0, 0), report
     assert right > 0
-
-
-def test_every_table_is_read_right_or_refused(corpus):
-    right, _, wrong, report = check(corpus, "tables")
-    assert wrong == 0, report
-    assert right > 0, report

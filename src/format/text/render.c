@@ -76,7 +76,7 @@ void cn_render_plain(const cn_type *type, const cn_column *column, size_t row, c
     } else if (column->layout == CN_LAYOUT_LIST) {
         render_list(type, column, row, out);
     } else if (column->layout == CN_LAYOUT_STRUCT) {
-        render_struct(type, column, row, out);
+        if (type->id != CN_TYPE_VARIANT || !cn_render_variant(column, row, out)) render_struct(type, column, row, out);
     } else {
         cn_value value = cn_value_at(type, column, row);
         cn_value_format(type, &value, out);

@@ -12,5 +12,7 @@ void cn_render_json_name(const char *name, cn_buffer *out);
 void cn_render_json(const cn_type *type, const cn_column *column, size_t row, cn_buffer *out);
 /* A value that is not null, as a cell shows it: JSON if it is nested, and else without quotes or escapes. */
 void cn_render_plain(const cn_type *type, const cn_column *column, size_t row, cn_buffer *out);
+/* The JSON that a VARIANT which is not null stands for. False, with nothing appended, if its bytes are damaged. */
+bool cn_render_variant(const cn_column *column, size_t row, cn_buffer *out);
 
 #endif
