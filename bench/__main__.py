@@ -1,22 +1,40 @@
-"""Times Cenote beside pyarrow, Polars, DuckDB and the three Paimon implementations, and prints the ratios."""
+"""Times Cenote beside pyarrow, Polars, DuckDB and the three Paimon implementations, and prints the ratios.
+
+The tables and the chart are also left in build/bench.
+"""
 
 import argparse
+import contextlib
+import functools
 import os
 import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench.cases import CASES, Bench
-from bench.contenders import OURS, PAIMON_PEERS, PLAIN_TOOLS
-from bench.datasets import CACHE, DATASETS
+from bench import report, scaling
+from bench.cases import CASES
+from bench.contenders import OURS, PAIMON_PEERS, PLAIN_TOOLS, ROOT
+from bench.datasets import CACHE, DATASETS, Dataset
 from bench.race import Result, race
+from bench.remote import Remote, running_remote
+from bench.tables import Tables
 
-MIB = 1 << 20
+SCALING = "scaling"
+
+
+@dataclass
+class Outcome:
+    results: list[Result] = field(default_factory=list)
+    rows: list[report.Row] = field(default_factory=list)
+    findings: dict[str, list[scaling.Finding]] = field(default_factory=dict)
+    drop_outs: list[str] = field(default_factory=list)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     for flag, names in (
-        ("--case", [case.name for case in CASES]),
+        ("--case", [*(case.name for case in CASES), SCALING]),
         ("--data", [dataset.name for dataset in DATASETS]),
         ("--rival", [*PLAIN_TOOLS, *PAIMON_PEERS]),
     ):
@@ -27,40 +45,56 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def print_results(results: list[Result]) -> None:
-    for result in results:
-        peak = max(timing.peak_bytes for timing in result.timings) / MIB
-        written = f"  wrote {result.written_bytes / MIB:6.1f} MiB" if result.written_bytes else ""
-        label = f"{result.contender} {result.timings[0].version}"
-        ratio = result.seconds / results[0].seconds
-        print(f"  {label:22} {result.seconds:8.3f} s  {ratio:6.2f}x  peak {peak:6.0f} MiB{written}", flush=True)
+def run_cases(arguments: argparse.Namespace, tables: Tables, outcome: Outcome) -> None:
+    data = tables.dataset.name
+    for case in (case for case in CASES if case.name in arguments.case):
+        print(f"{case.title}: {data}", flush=True)
+        names = [OURS, *(name for name in case.rivals if name in arguments.rival)]
+        results = race(tables, case, names, arguments.threads, arguments.runs)
+        print("\n".join(report.detail(result, results[0]) for result in results), flush=True)
+        outcome.results += results
+        outcome.rows += report.rows_of(case, data, results)
+        for result in (result for result in results if result.dropped):
+            outcome.drop_outs.append(f"{result.contender} {result.dropped.partition(':')[0]} ({case.name}, {data})")
 
 
-def against(results: list[Result], group: tuple[str, ...]) -> str:
-    rivals = [result for result in results if result.contender in group]
-    if not rivals:
-        return ""
-    best = min(rivals, key=lambda result: result.seconds)
-    return f"{best.seconds / results[0].seconds:.2f}x {best.contender}"
+def run_dataset(arguments: argparse.Namespace, dataset: Dataset, outcome: Outcome) -> None:
+    with contextlib.ExitStack() as stack:
+
+        def scratch() -> Path:
+            return Path(stack.enter_context(tempfile.TemporaryDirectory(dir=CACHE, prefix="bench-")))
+
+        remote: Callable[[], Remote] = functools.cache(lambda: stack.enter_context(running_remote(scratch())))
+        tables = Tables(dataset, arguments.scale, scratch(), arguments.threads, remote)
+        run_cases(arguments, tables, outcome)
+        if SCALING in arguments.case:
+            print(f"Scaling: {dataset.name}", flush=True)
+            small = Tables(dataset, arguments.scale / 10, scratch(), arguments.threads, remote)
+            outcome.findings[dataset.name] = [
+                *scaling.growth(small, tables, arguments.threads, arguments.runs),
+                *scaling.speed_up(tables, arguments.runs),
+            ]
 
 
 def main() -> None:
     arguments = parse_arguments()
-    summary = ["| Work | Data | Cenote | Against the fastest plain tool | Against the fastest Paimon peer |"]
-    summary.append("|---|---|---|---|---|")
     CACHE.mkdir(parents=True, exist_ok=True)
+    outcome = Outcome()
     for dataset in (dataset for dataset in DATASETS if dataset.name in arguments.data):
-        with tempfile.TemporaryDirectory(dir=CACHE, prefix="bench-") as folder:
-            bench = Bench(dataset, arguments.scale, Path(folder), arguments.threads)
-            for case in (case for case in CASES if case.name in arguments.case):
-                print(f"{case.title}: {dataset.name}", flush=True)
-                names = [OURS, *(name for name in case.rivals if name in arguments.rival)]
-                results = race(bench, case, names, arguments.threads, arguments.runs)
-                print_results(results)
-                ratios = " | ".join(against(results, group) for group in (PLAIN_TOOLS, PAIMON_PEERS))
-                summary.append(f"| {case.name} | {dataset.name} | {results[0].seconds:.3f} s | {ratios} |")
-    print(f"\n{arguments.threads} threads, median of {arguments.runs}. Above 1x, Cenote is faster.\n")
-    print("\n".join(summary))
+        run_dataset(arguments, dataset, outcome)
+    parts = [report.conditions(outcome.results, arguments.threads, arguments.runs)]
+    if outcome.rows:
+        parts.append("\n".join(report.ratio_table(outcome.rows)))
+    if outcome.drop_outs:
+        parts.append("Left out: " + "; ".join(outcome.drop_outs) + ".")
+    if outcome.findings:
+        parts.append("\n".join(report.scaling_table(outcome.findings)))
+    text = "\n\n".join(parts) + "\n"
+    print("\n" + text, end="")
+    folder = ROOT / "build" / "bench"
+    folder.mkdir(exist_ok=True)
+    (folder / "results.md").write_text(text)
+    (folder / "performance.svg").write_text(report.chart(outcome.rows))
 
 
 if __name__ == "__main__":

@@ -1,152 +1,179 @@
-"""The rows of the benchmark: the tables that each needs, the job it gives a contender, and the rows expected."""
+"""The rows of the benchmark: the job that each gives a contender, the rows expected, and the ratios to reach."""
 
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import duckdb
 import pyarrow.parquet
 
-import cenote
-from bench.contenders import PAIMON_PEERS, PLAIN_TOOLS
-from bench.datasets import Dataset
+from bench.contenders import JAVA, PAIMON_PEERS, PLAIN_TOOLS
 from bench.engines import Job
+from bench.tables import FILES_IN_A_COMMIT, UPDATE_RUNS, WRITE_ONLY, Tables
 
-UPDATE_RUNS = 4
-
-
-class Bench:
-    """One data set in a scratch folder. Tables are made when a case first asks for them."""
-
-    def __init__(self, dataset: Dataset, scale: float, folder: Path, threads: int) -> None:
-        self.dataset = dataset
-        self.source = dataset.file(scale)
-        self.folder = folder
-        self.warehouse = folder / "warehouse"
-        self.catalog = cenote.connect(self.warehouse)
-        self.key = ", ".join(dataset.key)
-        self.schema = pyarrow.parquet.read_schema(self.source)
-        self.columns = tuple(self.schema.names)
-        # One bucket for each thread, because the peers read a bucket on one thread.
-        self.key_options = {"bucket": str(threads), "write-only": "true"}
-        self.fingerprints: dict[tuple[str, tuple[str, ...]], tuple[int, int]] = {}
-
-    def fresh_table(self, name: str, keyed: bool) -> Job:
-        job = Job("", str(self.warehouse), f"default.{name}")
-        shutil.rmtree(job.location, ignore_errors=True)
-        options = self.key_options if keyed else {"write-only": "true"}
-        self.catalog.create_table(
-            job.table, self.schema, primary_key=self.dataset.key if keyed else (), options=options
-        )
-        return job
-
-    def save(self, name: str, query: str) -> Path:
-        path = self.folder / f"{name}.parquet"
-        if not path.exists():
-            duckdb.execute(f"copy ({query}) to '{path}'")
-        return path
-
-    def updated_by(self, run: int) -> str:
-        return f"hash({self.key}, {run}) % 5 = 0"
-
-    def update(self, run: int) -> Path:
-        change = f"{self.dataset.change.format(run=run)} as {self.dataset.changed}"
-        return self.save(
-            f"update-{run}", f"select * replace ({change}) from '{self.source}' where {self.updated_by(run)}"
-        )
-
-    def load(self, name: str, keyed: bool, sources: list[Path]) -> Job:
-        job = self.fresh_table(name, keyed)
-        for source in sources:
-            self.catalog.table(job.table).write(pyarrow.parquet.read_table(source))
-        files = tuple(sorted(map(str, job.location.glob("bucket-*/*.parquet"))))
-        return Job("read", job.warehouse, job.table, files, self.columns)
-
-    @cached_property
-    def appended(self) -> Job:
-        return self.load("appended", False, [self.source])
-
-    @cached_property
-    def runs(self) -> list[Path]:
-        return [self.source, *(self.update(run) for run in range(1, UPDATE_RUNS + 1))]
-
-    @cached_property
-    def overlapping(self) -> Job:
-        return self.load("overlapping", True, self.runs)
-
-    def fingerprint(self, query: str, columns: tuple[str, ...]) -> tuple[int, int]:
-        """The number of rows, and a sum over them that no order changes."""
-        source = duckdb.read_parquet(str(self.source))
-        types = dict(zip(source.columns, source.types, strict=True))
-        values = ", ".join(f"{column}::{types[column]}" for column in columns)
-        count, total = duckdb.execute(f"select count(*), sum(hash({values})) from ({query})").fetchall()[0]
-        return int(count), int(total or 0)
-
-    def expected_fingerprint(self, query: str, columns: tuple[str, ...]) -> tuple[int, int]:
-        if (query, columns) not in self.fingerprints:
-            self.fingerprints[query, columns] = self.fingerprint(query, columns)
-        return self.fingerprints[query, columns]
+PLANNED_COMMITS = 100
+COMMITS_OF_A_WRITER = 10
+# A distant store is read fastest with more requests than threads.
+REMOTE_READERS = 16
 
 
 @dataclass(frozen=True)
 class Trial:
     job: Job
-    expected: str  # a query on the input files, which Cenote has no part in
+    expected: str | int  # a query on the input files, which Cenote has no part in; or a number of rows
 
 
-def scan(bench: Bench, _contender: str) -> Trial:
-    return Trial(bench.appended, f"from '{bench.source}'")
+def scan(tables: Tables, _contender: str) -> Trial:
+    return Trial(tables.appended, f"from '{tables.source}'")
 
 
-def filtered_scan(bench: Bench, _contender: str) -> Trial:
-    table = bench.appended
-    job = Job("read", table.warehouse, table.table, table.files, bench.dataset.scanned, bench.dataset.below)
-    return Trial(job, f"from '{bench.source}' where {job.where}")
+def filtered_scan(tables: Tables, _contender: str) -> Trial:
+    dataset = tables.dataset
+    job = replace(tables.appended, columns=dataset.scanned, below={dataset.scanned[0]: dataset.below})
+    return Trial(job, f"from '{tables.source}' where {job.where}")
 
 
-def merged_read(bench: Bench, contender: str) -> Trial:
-    if contender in PLAIN_TOOLS:
-        return Trial(bench.overlapping, f"from read_parquet({[str(run) for run in bench.runs]})")
-    newest_first = range(UPDATE_RUNS, 0, -1)
-    versions = " ".join(f"when {bench.updated_by(n)} then {bench.dataset.change.format(run=n)}" for n in newest_first)
-    changed = bench.dataset.changed
-    return Trial(
-        bench.overlapping, f"select * replace (case {versions} else {changed} end as {changed}) from '{bench.source}'"
-    )
+def source_with(tables: Tables, value: str) -> str:
+    return f"select * replace ({value} as {tables.dataset.changed}) from '{tables.source}'"
 
 
-def write_trial(bench: Bench, source: Path, keyed: bool) -> Trial:
-    table = bench.fresh_table("written", keyed)
-    output = bench.folder / "written.parquet"
+def latest_rows(tables: Tables) -> str:
+    versions = " ".join(f"when {tables.updated_by(run)} then {tables.change(run)}" for run in reversed(UPDATE_RUNS))
+    return source_with(tables, f"case {versions} else {tables.dataset.changed} end")
+
+
+def merged_read(tables: Tables, contender: str) -> Trial:
+    unmerged = f"from read_parquet({[str(run) for run in tables.runs()]})"
+    return Trial(tables.overlapping, unmerged if contender in PLAIN_TOOLS else latest_rows(tables))
+
+
+def partial_update_read(tables: Tables, _contender: str) -> Trial:
+    options = tables.keyed | {"merge-engine": "partial-update"}
+    return Trial(tables.load("partial", options, lambda: tables.runs(sparse=True)), latest_rows(tables))
+
+
+def aggregated_read(tables: Tables, _contender: str) -> Trial:
+    changed, function = tables.dataset.changed, tables.dataset.function
+    options = tables.keyed | {"merge-engine": "aggregation", f"fields.{changed}.aggregate-function": function}
+    versions = [changed, *(f"case when {tables.updated_by(run)} then {tables.change(run)} end" for run in UPDATE_RUNS)]
+    expected = source_with(tables, f"list_{function}([{', '.join(versions)}])")
+    return Trial(tables.load("aggregated", options, tables.runs), expected)
+
+
+def deletion_vector_read(tables: Tables, _contender: str) -> Trial:
+    # Writes make the vectors. They must not also merge the runs away.
+    options = tables.keyed | {"write-only": "false", "deletion-vectors.enabled": "true"}
+    options |= {"num-sorted-run.compaction-trigger": "10"}
+    return Trial(tables.load("vectors", options, tables.runs), latest_rows(tables))
+
+
+def write_trial(tables: Tables, op: str, source: Path, options: dict[str, str]) -> Trial:
+    output = tables.folder / "written.parquet"
     output.unlink(missing_ok=True)
-    job = Job("write", table.warehouse, table.table, columns=bench.columns, source=str(source), output=str(output))
-    return Trial(job, f"from '{bench.source}'")
+    job = replace(tables.fresh("written", options), op=op, source=str(source), output=str(output), types=tables.types)
+    return Trial(job, f"from '{tables.source}'")
 
 
-def write(bench: Bench, _contender: str) -> Trial:
-    return write_trial(bench, bench.source, keyed=False)
+def write(tables: Tables, _contender: str) -> Trial:
+    return write_trial(tables, "write", tables.source, WRITE_ONLY)
 
 
-def upsert(bench: Bench, _contender: str) -> Trial:
-    return write_trial(bench, bench.save("shuffled", f"from '{bench.source}' order by hash({bench.key})"), keyed=True)
+def upsert(tables: Tables, _contender: str) -> Trial:
+    return write_trial(tables, "write", tables.shuffled, tables.keyed)
+
+
+def load_csv(tables: Tables, _contender: str) -> Trial:
+    return write_trial(tables, "convert", tables.save("source.csv", f"from '{tables.source}'"), WRITE_ONLY)
+
+
+def compaction(tables: Tables, _contender: str) -> Trial:
+    job = tables.job("compacted")
+    shutil.rmtree(job.location, ignore_errors=True)
+    shutil.copytree(tables.overlapping.location, job.location, copy_function=link_or_copy)
+    return Trial(replace(job, op="compact", files=job.data_files()), latest_rows(tables))
+
+
+def link_or_copy(source: str, target: str) -> None:
+    """Data files never change, so they can share their cached pages."""
+    if source.endswith(".parquet"):
+        Path(target).hardlink_to(source)
+    else:
+        shutil.copy(source, target)
+
+
+def planning(tables: Tables, _contender: str) -> Trial:
+    commits = max(1, round(PLANNED_COMMITS * tables.scale))
+    return Trial(replace(tables.many_files(commits), op="plan"), commits * FILES_IN_A_COMMIT)
+
+
+def filtered_planning(tables: Tables, contender: str) -> Trial:
+    """The filter is not on the partition, so every file's statistics are tested."""
+    job = planning(tables, contender).job
+    return Trial(replace(job, columns=(*job.columns, "serial"), below={"serial": FILES_IN_A_COMMIT}), FILES_IN_A_COMMIT)
+
+
+def one_key(tables: Tables, _contender: str) -> Trial:
+    file = pyarrow.parquet.ParquetFile(tables.source)
+    key = file.read_row_group(file.num_row_groups // 2, columns=tables.dataset.key).slice(1234, 1).to_pylist()[0]
+    job = replace(tables.overlapping, equal=key)
+    return Trial(job, f"{latest_rows(tables)} where {job.where}")
+
+
+def remote_scan(tables: Tables, _contender: str) -> Trial:
+    return Trial(replace(tables.far_away, readers=REMOTE_READERS), f"from '{tables.source}'")
+
+
+def small_commits(tables: Tables, _contender: str) -> Trial:
+    source = tables.save("few.parquet", f"from '{tables.source}' limit {COMMITS_OF_A_WRITER}")
+    job = replace(tables.remote().fresh_table(tables.schema), op="commit", source=str(source))
+    return Trial(job, COMMITS_OF_A_WRITER)
+
+
+@dataclass(frozen=True)
+class Target:
+    rivals: tuple[str, ...]  # the fastest of them counts
+    bar: float
+    goal: float
 
 
 @dataclass(frozen=True)
 class Case:
     name: str
     title: str
-    trial: Callable[[Bench, str], Trial]  # called before every run, so that a write starts from an empty table
-    rivals: tuple[str, ...]
+    trial: Callable[[Tables, str], Trial]  # called before every run, so that a write starts from an empty table
+    targets: tuple[Target, ...]
+    also: tuple[str, ...] = ()  # rivals that are timed, with no target
+    entrant: str = "warm"  # how a contender is run: see bench/entrants.py
+    floor: str = ""  # what the codec alone must do: "decompress" or "compress"
+
+    @property
+    def rivals(self) -> tuple[str, ...]:
+        return tuple(name for target in self.targets for name in target.rivals) + self.also
+
+
+def plain(bar: float, goal: float) -> tuple[Target]:
+    return (Target(PLAIN_TOOLS, bar, goal),)
+
+
+def peers(bar: float, goal: float) -> tuple[Target]:
+    return (Target(PAIMON_PEERS, bar, goal),)
 
 
 CASES = [
-    Case("scan", "Full scan of an append table", scan, PLAIN_TOOLS + PAIMON_PEERS),
-    Case("filter", "Scan of 3 columns with a 1% filter", filtered_scan, PLAIN_TOOLS + PAIMON_PEERS),
-    Case(
-        "merge", "Merged read of 5 overlapping runs (plain tools do not merge)", merged_read, PLAIN_TOOLS + PAIMON_PEERS
-    ),
-    Case("write", "Append write, zstd level 1", write, PLAIN_TOOLS + PAIMON_PEERS),
-    Case("upsert", "Upsert of unsorted rows, commit included", upsert, PAIMON_PEERS),
+    Case("scan", "Full scan of an append table", scan, plain(1.1, 1.5), PAIMON_PEERS, floor="decompress"),
+    Case("filter", "3 columns with a 1% filter", filtered_scan, plain(1.1, 2), PAIMON_PEERS),
+    Case("merge", "Merged read of 5 runs", merged_read, peers(3, 10) + plain(0.8, 1.2), floor="decompress"),
+    Case("partial", "Merged read, partial-update", partial_update_read, peers(3, 10), floor="decompress"),
+    Case("aggregate", "Merged read, aggregation", aggregated_read, peers(3, 10), floor="decompress"),
+    Case("vectors", "Read with deletion vectors", deletion_vector_read, peers(1.2, 2)),
+    Case("write", "Append write", write, plain(1.1, 2), PAIMON_PEERS, floor="compress"),
+    Case("upsert", "Upsert of unsorted rows", upsert, peers(3, 10), floor="compress"),
+    # The other two peers cannot compact.
+    Case("compact", "Full compaction", compaction, (Target((JAVA,), 3, 10),), floor="compress"),
+    Case("csv", "CSV to table", load_csv, (Target(("DuckDB",), 1, 1.5),), floor="compress"),
+    Case("plan", "Planning 100,000 files", planning, peers(3, 10)),
+    Case("plan-filter", "Planning them with a filter", filtered_planning, peers(3, 10)),
+    Case("key", "One key, from process start", one_key, peers(20, 50), entrant="cold"),
+    Case("remote", "Scan of 200 files, 20 ms away", remote_scan, peers(1.5, 3)),
+    Case("commits", "One commit, of 8 writers on MinIO", small_commits, peers(3, 10), entrant="crowd"),
 ]

@@ -59,6 +59,7 @@ class Dataset:
     key: tuple[str, ...]
     changed: str  # the column that an update changes
     change: str  # its new value in SQL, where {run} is the number of the update
+    function: str  # what aggregates that column: sum or max
     scanned: tuple[str, ...]  # the columns of the filtered scan. The first is filtered, and is in no order
     below: int | str  # the bound that about 1% of its values are under
 
@@ -80,6 +81,7 @@ DATASETS = [
         key=("l_orderkey", "l_linenumber"),
         changed="l_suppkey",
         change="l_suppkey + {run}",
+        function="sum",
         scanned=("l_partkey", "l_extendedprice", "l_shipmode"),
         below=2001,
     ),
@@ -89,6 +91,7 @@ DATASETS = [
         key=("id",),
         changed="arr_delay",
         change="arr_delay + {run}",
+        function="sum",
         scanned=("air_time", "tailnum", "dep_delay"),
         below=33,
     ),
@@ -98,6 +101,7 @@ DATASETS = [
         key=("k",),
         changed="f0",
         change="left(md5(f0 || {run}), 10)",
+        function="max",
         scanned=("f1", "f2", "f3"),
         below="029",
     ),

@@ -12,8 +12,6 @@ import time
 import traceback
 from typing import Any
 
-import pyarrow.parquet
-
 from bench.engines import Engine, Job
 
 
@@ -23,11 +21,13 @@ def run(engine: Engine, job: Job, rows: Any) -> dict[str, Any]:
     result = work(job) if rows is None else work(job, rows)
     seconds = time.perf_counter() - start
     if job.rows_to:
+        import pyarrow.parquet
+
         table = engine.to_table(result)
         pyarrow.parquet.write_table(
             table, job.rows_to, compression="none", use_dictionary=False, write_statistics=False
         )
-    return {"seconds": seconds, "version": engine.version}
+    return {"seconds": seconds, "version": engine.version, "count": result if isinstance(result, int) else 0}
 
 
 def main() -> None:
@@ -40,8 +40,9 @@ def main() -> None:
     for line in sys.stdin:
         job = Job(**json.loads(line)["job"])
         try:
-            reply: dict[str, Any] = {"result": run(engine, job, load(job.source) if job.op == "write" else None)}
-        except Exception:
+            rows = load(job.source) if job.op in ("write", "commit") else None
+            reply: dict[str, Any] = {"result": run(engine, job, rows)}
+        except BaseException:  # a panic in Rust is not an Exception
             reply = {"error": traceback.format_exc()}
         print(json.dumps(reply), file=replies, flush=True)
 

@@ -1,6 +1,6 @@
 """What each Python contender does for a job. Every engine runs in a process of its own: see bench/worker.py."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,21 +12,34 @@ class Job:
     op: str  # the name of an engine's method
     warehouse: str = ""
     table: str = ""  # "database.table"
-    files: tuple[str, ...] = ()  # for plain tools: the table's data files
+    store_options: dict[str, str] = field(default_factory=dict)
+    files: tuple[str, ...] = ()  # the table's data files before the job
     columns: tuple[str, ...] = ()
-    below: int | str | None = None  # keeps the rows whose first column is under this
+    below: dict[str, int | str] = field(default_factory=dict)  # keeps the rows whose columns are under these values
+    equal: dict[str, int] = field(default_factory=dict)  # and those whose columns have these
+    readers: int = 0  # for the Paimon peers: how many splits to read at once, if not one for each thread
     source: str = ""  # the input of a write, as Parquet or CSV
+    types: dict[str, str] = field(default_factory=dict)  # of a CSV file's columns, as DuckDB spells them
     output: str = ""  # for plain tools: the file to write
     rows_to: str = ""  # where a read leaves its rows for checking, as Parquet
 
     @property
-    def location(self) -> Path:
+    def location(self) -> str:
         database, name = self.table.split(".")
-        return Path(self.warehouse) / f"{database}.db" / name
+        return f"{self.warehouse}/{database}.db/{name}"
+
+    @property
+    def catalog_options(self) -> dict[str, str]:
+        return {"warehouse": self.warehouse, **self.store_options}
 
     @property
     def where(self) -> str:
-        return "true" if self.below is None else f"{self.columns[0]} < {self.below!r}"
+        tests = [f"{column} < {value!r}" for column, value in self.below.items()]
+        return " AND ".join(tests + [f"{column} = {value}" for column, value in self.equal.items()]) or "true"
+
+    def data_files(self) -> tuple[str, ...]:
+        """Those now in a local table's directory."""
+        return tuple(sorted(map(str, Path(self.location).glob("bucket-*/*.parquet"))))
 
 
 class Engine:

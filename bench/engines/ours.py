@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pyarrow
+
 import cenote
 from bench.engines import Engine, Job
 
@@ -10,10 +12,30 @@ class Cenote(Engine):
     version = cenote.__version__
 
     def open(self, job: Job) -> cenote.Table:
-        return cenote.open(job.location, threads=self.threads)
+        return cenote.open(job.location, job.store_options, threads=self.threads)
+
+    def scan(self, job: Job) -> cenote.Scan:
+        return self.open(job).scan(columns=job.columns, where=job.where)
 
     def read(self, job: Job) -> Any:
-        return self.open(job).scan(columns=job.columns, where=job.where).to_arrow()
+        return self.scan(job).to_arrow()
+
+    def stream(self, job: Job) -> int:
+        return sum(len(batch) for batch in pyarrow.RecordBatchReader.from_stream(self.scan(job)))
+
+    def plan(self, job: Job) -> int:
+        return sum(split.rows for split in self.scan(job).splits())
 
     def write(self, job: Job, rows: Any) -> None:
         self.open(job).write(rows)
+
+    def convert(self, job: Job) -> None:
+        self.open(job).write(job.source)
+
+    def compact(self, job: Job) -> None:
+        self.open(job).compact(full=True)
+
+    def commit(self, job: Job, rows: Any) -> None:
+        table = self.open(job)
+        for row in range(len(rows)):
+            table.write(rows.slice(row, 1))

@@ -20,7 +20,7 @@ class PyArrow(Engine):
         pyarrow.set_cpu_count(threads)
 
     def read(self, job: Job) -> Any:
-        wanted = None if job.below is None else pyarrow.compute.field(job.columns[0]) < job.below
+        wanted = next((pyarrow.compute.field(column) < value for column, value in job.below.items()), None)
         return pyarrow.dataset.dataset(list(job.files)).to_table(columns=list(job.columns), filter=wanted)
 
     def write(self, job: Job, rows: Any) -> None:
@@ -37,7 +37,9 @@ class Polars(Engine):
 
     def read(self, job: Job) -> Any:
         frame = polars.scan_parquet(list(job.files), hive_partitioning=False).select(job.columns)
-        return (frame if job.below is None else frame.filter(polars.col(job.columns[0]) < job.below)).collect()
+        for column, value in job.below.items():
+            frame = frame.filter(polars.col(column) < value)
+        return frame.collect()
 
     def to_table(self, result: Any) -> Any:
         return result.to_arrow()
@@ -63,3 +65,6 @@ class DuckDB(Engine):
 
     def write(self, job: Job, rows: Any) -> None:
         self.database.execute(f"copy {rows} to '{job.output}' (format parquet, compression zstd, compression_level 1)")
+
+    def convert(self, job: Job) -> None:
+        self.write(job, f"(from read_csv('{job.source}', header = true, auto_detect = false, columns = {job.types}))")

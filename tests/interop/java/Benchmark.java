@@ -16,7 +16,9 @@ import org.apache.paimon.format.FormatWriter;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.PositionOutputStream;
 import org.apache.paimon.fs.local.LocalFileIO;
+import org.apache.paimon.manifest.BucketEntry;
 import org.apache.paimon.options.Options;
+import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.reader.RecordReader;
 import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.JsonNode;
@@ -45,30 +47,47 @@ final class Benchmark {
 
     static Object run(Request request) throws Exception {
         JsonNode job = request.get("job");
-        boolean writing = job.get("op").asText().equals("write");
-        if (writing) {
+        String op = job.get("op").asText();
+        if (op.equals("write") || op.equals("commit")) {
             load(job.get("source").asText(), request.dataTable().rowType());
         }
         long start = System.nanoTime();
-        if (writing) {
-            write(request);
-        } else {
-            read(request, job);
+        long count = 0;
+        switch (op) {
+            case "read" -> read(request, job);
+            case "plan" -> count = readBuilder(request, job).newScan().plan().splits().stream().mapToLong(Split::rowCount).sum();
+            case "write" -> write(request);
+            case "compact" -> compact(request);
+            case "commit" -> commitEachRow(request);
+            default -> throw new IllegalArgumentException("no job is named " + op);
         }
         double seconds = (System.nanoTime() - start) / 1e9;
-        return Map.of("seconds", seconds, "version", String.valueOf(Split.class.getPackage().getImplementationVersion()));
+        String version = String.valueOf(Split.class.getPackage().getImplementationVersion());
+        return Map.of("seconds", seconds, "version", version, "count", count);
     }
 
-    private static void read(Request request, JsonNode job) throws Exception {
+    private static ReadBuilder readBuilder(Request request, JsonNode job) throws Exception {
         FileStoreTable table = request.dataTable().copy(Map.of("read.batch-size", "4096"));
+        if (job.get("readers").asInt() > 0) {
+            table = table.copy(Map.of("source.split.target-size", "1mb"));
+        }
         RowType all = table.rowType();
         List<String> columns = new ArrayList<>();
         job.get("columns").forEach(name -> columns.add(name.asText()));
-        ReadBuilder builder = table.newReadBuilder().withReadType(all.project(columns));
-        if (job.hasNonNull("below")) {
-            int index = all.getFieldIndex(columns.get(0));
-            builder.withFilter(new PredicateBuilder(all).lessThan(index, Values.value(job.get("below"), all.getTypeAt(index))));
+        PredicateBuilder predicates = new PredicateBuilder(all);
+        List<Predicate> tests = new ArrayList<>();
+        for (String kind : List.of("below", "equal")) {
+            job.get(kind).fieldNames().forEachRemaining(column -> {
+                int index = all.getFieldIndex(column);
+                Object value = Values.value(job.get(kind).get(column), all.getTypeAt(index));
+                tests.add(kind.equals("below") ? predicates.lessThan(index, value) : predicates.equal(index, value));
+            });
         }
+        return table.newReadBuilder().withReadType(all.project(columns)).withFilter(tests);
+    }
+
+    private static void read(Request request, JsonNode job) throws Exception {
+        ReadBuilder builder = readBuilder(request, job);
         List<Split> splits = builder.newScan().plan().splits();
         String copy = job.get("rows_to").asText();
         if (!copy.isEmpty()) {
@@ -89,7 +108,7 @@ final class Benchmark {
                 return count[0];
             });
         }
-        inParallel(request, tasks);
+        inParallel(Math.max(job.get("readers").asInt(), request.get("threads").asInt()), tasks);
     }
 
     private static void load(String path, RowType type) throws Exception {
@@ -126,13 +145,46 @@ final class Benchmark {
                 }
             });
         }
-        try (BatchTableCommit commit = builder.newCommit()) {
-            commit.commit(inParallel(request, tasks).stream().flatMap(List::stream).toList());
+        commit(builder, inParallel(threads, tasks));
+    }
+
+    private static void compact(Request request) throws Exception {
+        FileStoreTable table = request.dataTable().copy(Map.of("write-only", "false", "read.batch-size", "4096"));
+        BatchWriteBuilder builder = table.newBatchWriteBuilder();
+        List<Callable<List<CommitMessage>>> tasks = new ArrayList<>();
+        for (BucketEntry entry : table.newSnapshotReader().bucketEntries()) {
+            BatchTableWrite write = builder.newWrite().withIOManager(request.scratch());
+            tasks.add(() -> {
+                try (write) {
+                    write.compact(entry.partition(), entry.bucket(), true);
+                    return write.prepareCommit();
+                }
+            });
+        }
+        commit(builder, inParallel(request.get("threads").asInt(), tasks));
+    }
+
+    private static void commitEachRow(Request request) throws Exception {
+        FileStoreTable table = request.dataTable();
+        for (BinaryRow row : loadedRows) {
+            BatchWriteBuilder builder = table.newBatchWriteBuilder();
+            try (BatchTableWrite write = builder.newWrite()) {
+                write.write(row);
+                commit(builder, List.of(write.prepareCommit()));
+            } catch (RuntimeException failure) {
+                // A commit that fails is one fewer in the table, like one that is lost.
+            }
         }
     }
 
-    private static <T> List<T> inParallel(Request request, List<Callable<T>> tasks) throws Exception {
-        ExecutorService pool = Executors.newFixedThreadPool(request.get("threads").asInt());
+    private static void commit(BatchWriteBuilder builder, List<List<CommitMessage>> messages) throws Exception {
+        try (BatchTableCommit commit = builder.newCommit()) {
+            commit.commit(messages.stream().flatMap(List::stream).toList());
+        }
+    }
+
+    private static <T> List<T> inParallel(int threads, List<Callable<T>> tasks) throws Exception {
+        ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
             List<T> results = new ArrayList<>();
             for (Future<T> result : pool.invokeAll(tasks)) {

@@ -1,0 +1,73 @@
+"""The three ways to run a contender: in a process that stays, in a new one each time, and in several at once."""
+
+import contextlib
+import dataclasses
+import subprocess
+import time
+
+import cenote
+from bench.contenders import OURS, ROOT, Contender, Timing
+from bench.engines import Job
+
+WRITERS = 8
+
+
+class Warm:
+    def __init__(self, name: str, threads: int) -> None:
+        self.contender = Contender(name, threads)
+
+    def run(self, job: Job) -> Timing:
+        return self.contender.run(job)
+
+    def close(self) -> None:
+        self.contender.close()
+
+
+class Cold:
+    """Timed from before the process starts until it has answered. Cenote runs as its command."""
+
+    def __init__(self, name: str, threads: int) -> None:
+        self.name = name
+        self.threads = threads
+
+    def run_command(self, job: Job) -> Timing:
+        command = [str(ROOT / "build" / "cenote"), "read", job.location, "--where", job.where]
+        command += ["--threads", str(self.threads), *(["--output", job.rows_to] if job.rows_to else [])]
+        start = time.perf_counter()
+        done = subprocess.run(["time", "--format", "%M", *command], capture_output=True, text=True, check=True)
+        return Timing(time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024, cenote.__version__)
+
+    def run(self, job: Job) -> Timing:
+        if self.name == OURS:
+            return self.run_command(job)
+        start = time.perf_counter()
+        with contextlib.closing(Contender(self.name, self.threads, short_lived=True)) as contender:
+            timing = contender.run(job)
+            return dataclasses.replace(timing, seconds=time.perf_counter() - start)
+
+    def close(self) -> None:
+        pass
+
+
+class Crowd:
+    """Every process commits the same rows one by one. The time is that of all, divided by the commits that stayed."""
+
+    def __init__(self, name: str, threads: int) -> None:
+        self.writers = [Contender(name, threads) for _ in range(WRITERS)]
+
+    def run(self, job: Job) -> Timing:
+        start = time.perf_counter()
+        for writer in self.writers:
+            writer.begin(job)
+        timings = [writer.finish() for writer in self.writers]
+        seconds = time.perf_counter() - start
+        kept = cenote.open(job.location, job.store_options).scan().count()
+        return Timing(seconds / max(kept, 1), sum(timing.peak_bytes for timing in timings), timings[0].version, kept)
+
+    def close(self) -> None:
+        for writer in self.writers:
+            writer.close()
+
+
+Entrant = Warm | Cold | Crowd
+ENTRANTS: dict[str, type[Entrant]] = {"warm": Warm, "cold": Cold, "crowd": Crowd}

@@ -1,0 +1,52 @@
+"""The time that zstd alone needs for the pages of some Parquet files, on one thread, with the library Cenote uses."""
+
+import ctypes
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+FRAME_MAGIC = b"\x28\xb5\x2f\xfd"
+LARGEST_PAGE_BYTES = 64 << 20
+LEVEL = 1
+
+zstd = ctypes.CDLL("libzstd.so.1")
+pointer, size = ctypes.c_void_p, ctypes.c_size_t
+for function, result, arguments in [
+    (zstd.ZSTD_createCCtx, pointer, []),
+    (zstd.ZSTD_createDCtx, pointer, []),
+    (zstd.ZSTD_findFrameCompressedSize, size, [pointer, size]),
+    (zstd.ZSTD_decompressDCtx, size, [pointer, pointer, size, pointer, size]),
+    (zstd.ZSTD_compressCCtx, size, [pointer, pointer, size, pointer, size, ctypes.c_int]),
+    (zstd.ZSTD_isError, ctypes.c_uint, [size]),
+]:
+    function.restype, function.argtypes = result, arguments
+compressor, decompressor = zstd.ZSTD_createCCtx(), zstd.ZSTD_createDCtx()
+
+
+def frames(data: bytes) -> Iterator[tuple[int, int]]:
+    """The address and size of each. A frame says where it ends, so the page headers between them need no parsing."""
+    start = ctypes.cast(data, pointer).value or 0
+    at = data.find(FRAME_MAGIC)
+    while at >= 0:
+        length = zstd.ZSTD_findFrameCompressedSize(start + at, len(data) - at)
+        if zstd.ZSTD_isError(length):
+            length = 1
+        else:
+            yield start + at, length
+        at = data.find(FRAME_MAGIC, at + length)
+
+
+def codec_seconds(work: str, files: Iterable[str]) -> float:
+    """`work` is "decompress" or "compress"."""
+    plain, packed = ctypes.create_string_buffer(LARGEST_PAGE_BYTES), ctypes.create_string_buffer(LARGEST_PAGE_BYTES)
+    seconds = 0.0
+    for file in files:
+        data = Path(file).read_bytes()
+        for address, length in frames(data):
+            start = time.perf_counter()
+            plain_bytes = zstd.ZSTD_decompressDCtx(decompressor, plain, len(plain), address, length)
+            if work == "compress" and not zstd.ZSTD_isError(plain_bytes):
+                start = time.perf_counter()
+                zstd.ZSTD_compressCCtx(compressor, packed, len(packed), plain, plain_bytes, LEVEL)
+            seconds += time.perf_counter() - start
+    return seconds
