@@ -12,6 +12,7 @@ from cenote._commit import Commit, CommitOptions, WriteOptions
 from cenote._files import File, read_file
 from cenote._history import FastForward, Rollback
 from cenote._paths import create, drop, open, write
+from cenote._rest import Credentials
 from cenote._rows import Listing, Rows
 from cenote._scan import Scan, Split
 from cenote._table import Table
@@ -45,6 +46,7 @@ __all__ = [
     "CommitOptions",
     "ConflictError",
     "CorruptError",
+    "Credentials",
     "Error",
     "FastForward",
     "File",

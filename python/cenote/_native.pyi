@@ -75,6 +75,7 @@ table_list_consumers: Callable[..., Handle]
 table_log: Callable[..., Handle]
 
 catalog_request: Callable[..., str]
+catalog_credentials: Callable[..., tuple[dict[str, str], int]]
 catalog_describe_database: Callable[..., Handle]
 catalog_alter_database: Callable[..., None]
 catalog_list_views: Callable[..., Handle]

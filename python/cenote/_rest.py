@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from cenote import _access, _native
@@ -12,6 +13,19 @@ from cenote._commit import partition_text
 from cenote._handle import CatalogHandle, TableHandle
 from cenote._rows import Listing, values_of
 from cenote.errors import CorruptError
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """Temporary keys to one table's files.
+
+    Attributes:
+        options: Of the store, such as "s3.access-key".
+        expires_ms: Milliseconds since 1970.
+    """
+
+    options: dict[str, str] = field(repr=False)
+    expires_ms: int
 
 
 def _parsed(reply: str) -> Any:
@@ -32,6 +46,10 @@ class RestCatalog(CatalogHandle):
         """
         text = None if body is None else json.dumps(body)
         return _parsed(_native.catalog_request(catalog=self._handle, method=method, path=path, body=text))
+
+    def credentials(self, identifier: Identifier) -> Credentials:
+        """Asks a REST catalog for keys to a table's files, for another library. Cenote fetches its own."""
+        return Credentials(*_native.catalog_credentials(**self._named(identifier)))
 
     def describe_database(self, name: str) -> dict[str, str]:
         """The database's properties, in a REST catalog."""

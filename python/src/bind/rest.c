@@ -1,4 +1,4 @@
-/* rest.c: binds cenote/rest.h. */
+/* rest.c: binds cenote/rest.h, and the data tokens of cenote/credentials.h. */
 #include "functions.h"
 
 typedef struct {
@@ -24,6 +24,25 @@ static PyObject *catalog_request(cn_py_call *call) {
     char *reply;
     CN_PY_RUN(call, cenote_catalog_request(catalog, method, path, body, &reply, &call->error));
     return take_text(reply);
+}
+
+static cenote_status fetch_credentials(named table, cenote_option **out, int64_t *expires_ms, cenote_error *err) {
+    cenote_credential_source *source;
+    cenote_status status = cenote_catalog_open_credentials(table.catalog, table.database, table.name, &source, err);
+    if (status != CENOTE_OK) return status;
+    status = cenote_credential_source_get(source, out, expires_ms, err);
+    cenote_credential_source_close(source);
+    return status;
+}
+
+static PyObject *catalog_credentials(cn_py_call *call) {
+    named table = named_of(call);
+    cenote_option *options = NULL;
+    int64_t expires_ms = 0;
+    CN_PY_RUN(call, fetch_credentials(table, &options, &expires_ms, &call->error));
+    PyObject *result = Py_BuildValue("NL", cn_py_from_options(options), (long long)expires_ms);
+    cenote_free(options);
+    return result;
 }
 
 static PyObject *catalog_describe_database(cn_py_call *call) {
@@ -124,23 +143,14 @@ static PyObject *table_mark_partition_done(cn_py_call *call) {
 }
 
 const cn_py_function cn_py_rest_functions[] = {
-    CN_PY_FUNCTION(catalog_request),
-    CN_PY_FUNCTION(catalog_describe_database),
-    CN_PY_FUNCTION(catalog_alter_database),
-    CN_PY_FUNCTION(catalog_list_views),
-    CN_PY_FUNCTION(catalog_create_view),
-    CN_PY_FUNCTION(catalog_get_view),
-    CN_PY_FUNCTION(catalog_alter_view),
-    CN_PY_FUNCTION(catalog_rename_view),
-    CN_PY_FUNCTION(catalog_drop_view),
-    CN_PY_FUNCTION(catalog_list_functions),
-    CN_PY_FUNCTION(catalog_create_function),
-    CN_PY_FUNCTION(catalog_get_function),
-    CN_PY_FUNCTION(catalog_alter_function),
-    CN_PY_FUNCTION(catalog_drop_function),
-    CN_PY_FUNCTION(table_list_partitions),
-    CN_PY_FUNCTION(table_register_partition),
-    CN_PY_FUNCTION(table_unregister_partition),
-    CN_PY_FUNCTION(table_mark_partition_done),
-    {0},
+    CN_PY_FUNCTION(catalog_request),           CN_PY_FUNCTION(catalog_credentials),
+    CN_PY_FUNCTION(catalog_describe_database), CN_PY_FUNCTION(catalog_alter_database),
+    CN_PY_FUNCTION(catalog_list_views),        CN_PY_FUNCTION(catalog_create_view),
+    CN_PY_FUNCTION(catalog_get_view),          CN_PY_FUNCTION(catalog_alter_view),
+    CN_PY_FUNCTION(catalog_rename_view),       CN_PY_FUNCTION(catalog_drop_view),
+    CN_PY_FUNCTION(catalog_list_functions),    CN_PY_FUNCTION(catalog_create_function),
+    CN_PY_FUNCTION(catalog_get_function),      CN_PY_FUNCTION(catalog_alter_function),
+    CN_PY_FUNCTION(catalog_drop_function),     CN_PY_FUNCTION(table_list_partitions),
+    CN_PY_FUNCTION(table_register_partition),  CN_PY_FUNCTION(table_unregister_partition),
+    CN_PY_FUNCTION(table_mark_partition_done), {0},
 };
