@@ -10,8 +10,7 @@ from typing import Any, Protocol, TypeAlias
 from cenote import _access, _native
 from cenote._files import File, read_file
 from cenote._optional import is_instance, require
-from cenote._rows import Capsule, Rows
-from cenote.errors import InvalidError
+from cenote._rows import Rows
 
 
 class ArrowStream(Protocol):
@@ -67,43 +66,24 @@ def _as_columns(records: list[Any]) -> dict[str, list[Any]]:
     return {name: [record.get(name) for record in records] for name in names}
 
 
-def _from_pandas(frame: Any) -> Any:
-    """Levels of the index that have a name become columns, unless a column has that name."""
-    pyarrow = require("pyarrow", "writing a pandas frame")
+def _with_index(frame: Any) -> Any:
+    """Levels of a pandas index that have a name become columns, unless a column has that name."""
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    frame = frame.reset_index(named) if named else frame
-    try:
-        return pyarrow.Table.from_pandas(frame, preserve_index=False)
-    except (ValueError, TypeError, OverflowError, NotImplementedError) as error:
-        raise InvalidError(": ".join(map(str, reversed(error.args)))) from error
+    return frame.reset_index(named) if named else frame
 
 
-def _from_columns(columns: Mapping[str, Any], target: object) -> Any:
-    pyarrow = require("pyarrow", "writing Python values")
-    # Nothing tells a map from a struct but the table's type.
-    fields = pyarrow.schema(Capsule(target)) if target else ()
-    map_types = {field.name: field.type for field in fields if pyarrow.types.is_map(field.type)}
-    arrays = {}
-    for name, values in columns.items():
-        try:
-            if isinstance(values, str | bytes):
-                raise TypeError("expected a list of values")
-            arrays[name] = _as_maps(pyarrow, values) if name in map_types else pyarrow.array(values)
-        except (ValueError, TypeError, OverflowError, NotImplementedError) as error:
-            raise InvalidError(str(error), f"column '{name}'") from error
-    return pyarrow.table(arrays)
+def _from_columns(columns: Iterable[tuple[object, Any]], target: Any, purpose: str) -> Any:
+    require("pyarrow", purpose)
+    from cenote._objects import table_of
+
+    return table_of(columns, target.schema if target else ())
 
 
-def _as_maps(pyarrow: Any, values: Any) -> Any:
-    """Keys and values get the types that they have, so that the library's cast can refuse a loss."""
-    if not isinstance(values, list | tuple):
-        return pyarrow.array(values)
-    maps = [list(value.items()) if isinstance(value, Mapping) else value for value in values]
-    entries = [entry for value in maps for entry in value or ()]
-    if not entries:
-        return pyarrow.array(maps, pyarrow.map_(pyarrow.string(), pyarrow.null()))
-    keys, items = zip(*entries, strict=True)
-    return pyarrow.array(maps, pyarrow.map_(pyarrow.array(keys).type, pyarrow.array(items).type))
+def _from_polars(frame: Any, target: Any) -> Any:
+    """Polars would export a column of Python objects as their addresses."""
+    if any(str(kind) == "Object" for kind in frame.dtypes):
+        return _from_columns(frame.to_dict().items(), target, "writing Python objects")
+    return frame
 
 
 def open_stream(part: Any, target: Any, storage_options: _access.Options, threads: int | None) -> object:
@@ -117,15 +97,17 @@ def open_stream(part: Any, target: Any, storage_options: _access.Options, thread
     if isinstance(part, Rows):
         return part._open()
     if is_instance(part, "pandas", "DataFrame"):
-        part = _from_pandas(part)
+        part = _from_columns(_with_index(part).items(), target, "writing a pandas frame")
     elif is_instance(part, "polars", "LazyFrame"):
-        part = part.collect()
+        part = _from_polars(part.collect(), target)
+    elif is_instance(part, "polars", "DataFrame"):
+        part = _from_polars(part, target)
     elif is_instance(part, "pyarrow.dataset", "Dataset"):
         part = part.scanner().to_reader()
     elif is_instance(part, "pyarrow.dataset", "Scanner"):
         part = part.to_reader()
     elif isinstance(part, Mapping):
-        part = _from_columns(part, target and target.__arrow_c_schema__())
+        part = _from_columns(part.items(), target, "writing Python values")
     elif not hasattr(part, "__arrow_c_stream__") and hasattr(part, "__arrow_c_array__"):
         part = require("pyarrow", "writing an Arrow array").record_batch(part)
     if not hasattr(part, "__arrow_c_stream__"):

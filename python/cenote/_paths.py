@@ -105,11 +105,13 @@ def write(
     except NotFoundError:
         if schema is not None:
             raise
-        parts = _input.parts_of(data)
-        if (first := next(parts, None)) is None:
-            raise InvalidError("there are no rows to take the new table's columns from: give a schema") from None
-        rows = _input.OpenStream(_input.open_stream(first, None, of_store, threads))
-        columns = _native.stream_schema(rows=rows.stream)
-        handle = _native.table_create(**request, schema=columns, row_kind_column=write_options.get("row_kind_column"))
-        data = itertools.chain([rows], parts)
-    return Table(handle, origin).write(data, mode, **write_options)
+    else:
+        return Table(handle, origin).write(data, mode, **write_options)
+
+    parts = _input.parts_of(data)
+    if (first := next(parts, None)) is None:
+        raise InvalidError("there are no rows to take the new table's columns from: give a schema")
+    rows = _input.OpenStream(_input.open_stream(first, None, of_store, threads))
+    columns = _native.stream_schema(rows=rows.stream)
+    handle = _native.table_create(**request, schema=columns, row_kind_column=write_options.get("row_kind_column"))
+    return Table(handle, origin).write(itertools.chain([rows], parts), mode, **write_options)

@@ -21,6 +21,7 @@ from cenote._rows import pull_all, pull_each
 if TYPE_CHECKING:
     from cenote._scan import Scan
 
+_BATCHES_IN_FRAME = 4
 _OPERATORS = {"Eq": "=", "NotEq": "<>", "Lt": "<", "LtEq": "<=", "Gt": ">", "GtEq": ">="}
 _MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _JOINS = {"And": True, "LogicalAnd": True, "Or": False, "LogicalOr": False}  # whether it is a conjunction
@@ -143,7 +144,7 @@ def lazy_frame(scan: Scan) -> polars.LazyFrame:
         columns: list[str] | None, predicate: polars.Expr | None, rows: int | None, _batch_rows: int | None
     ) -> Iterator[polars.DataFrame]:
         condition = None if predicate is None else condition_of(predicate, schema)
-        for batch in pull_each(_open(scan, columns, condition, rows)):
+        for batch in pull_each(_open(scan, columns, condition, rows), _BATCHES_IN_FRAME):
             frame = polars.DataFrame(batch)
             yield frame if predicate is None else frame.filter(predicate)
 

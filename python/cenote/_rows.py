@@ -37,10 +37,15 @@ def pull_all(stream: _native.Handle) -> Capsule:
     return Capsule(_native.stream_pull(rows=stream)[0])
 
 
-def pull_each(stream: _native.Handle) -> Iterator[Capsule]:
-    """A stream of one batch for each batch."""
-    while (pulled := _native.stream_pull(rows=stream, batches=1))[1]:
+def pull_each(stream: _native.Handle, batches: int = 1) -> Iterator[Capsule]:
+    """The stream, cut into streams of at most this many batches."""
+    while (pulled := _native.stream_pull(rows=stream, batches=batches))[1]:
         yield Capsule(pulled[0])
+
+
+def batches_of(stream: _native.Handle) -> Iterator[pyarrow.RecordBatch]:
+    reader = require("pyarrow", "reading batches").RecordBatchReader
+    return (reader.from_stream(batch).read_next_batch() for batch in pull_each(stream))
 
 
 def values_of(stream: _native.Handle) -> Iterator[dict[str, Any]]:
@@ -112,8 +117,7 @@ class Rows(ABC):
 
     def to_batches(self) -> Iterator[pyarrow.RecordBatch]:
         """The rows as pyarrow batches, read as they are asked for."""
-        reader = require("pyarrow", "to_batches()").RecordBatchReader
-        return (reader.from_stream(batch).read_next_batch() for batch in pull_each(self._open()))
+        return batches_of(self._open())
 
     def to_polars(self) -> polars.DataFrame:
         """All rows, as a Polars frame."""

@@ -1,6 +1,6 @@
 """What `write` takes, and what it refuses."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
 import duckdb
@@ -100,6 +100,14 @@ def test_plain_values_of_nested_and_exact_types(catalog):
         ("INT NOT NULL", pyarrow.array([1, None])),
         ("INT", [1, "two"]),
         ("INT", [2**70]),
+        ("DATE", [date(2020, 1, 1), datetime(2020, 1, 1, 5)]),
+        ("ARRAY<DATE>", [[date(2020, 1, 1)], [datetime(2020, 1, 1, 5)]]),
+        ("TIMESTAMP(6)", [datetime(2020, 1, 1), pandas.Timestamp(1)]),
+        ("TIME", [time(1, tzinfo=UTC)]),
+        ("BIGINT", pandas.Series(pandas.period_range("2020", periods=1, freq="M"))),
+        ("MAP<STRING, INT>", [{"a": 1.5}]),
+        ("MAP<STRING, INT>", [{None: 1}]),
+        ("ARRAY<INT>", [[1], 2]),
     ],
 )
 def test_a_loss_is_an_error_that_names_the_column(catalog, kind, values):
@@ -107,6 +115,36 @@ def test_a_loss_is_an_error_that_names_the_column(catalog, kind, values):
     with pytest.raises(cenote.InvalidError, match="amount"):
         table.write({"amount": values})
     assert table.snapshot_id is None
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        dict,
+        lambda columns: pandas.DataFrame(columns, dtype=object),
+        lambda columns: polars.DataFrame(
+            [polars.Series(name, values, polars.Object) for name, values in columns.items()]
+        ),
+    ],
+    ids=["dict", "pandas", "polars"],
+)
+def test_python_objects_arrive_exactly(catalog, command, frame):
+    schema = "m MAP<STRING, INT>, deep ARRAY<ROW<m MAP<INT, STRING>>>, at TIMESTAMP(9), n DECIMAL(38, 0)"
+    columns = {
+        "m": [{"x": 1}, {"y": 2}, {}, None],
+        "deep": [[{"m": {1: "a"}}, None], [{"m": [(2, None)]}], [], None],
+        "at": [pandas.Timestamp(1), datetime(1970, 1, 2), date(1970, 1, 3), None],
+        "n": [10**30, -1, 0, None],
+    }
+    catalog.create_table("t", schema).write(frame(columns))
+    expected = records(
+        "m deep at n",
+        ({"x": 1}, [{"m": [[1, "a"]]}, None], "1970-01-01T00:00:00.000000001", "1" + "0" * 30),
+        ({"y": 2}, [{"m": [[2, None]]}], "1970-01-02T00:00:00", "-1"),
+        ({}, [], "1970-01-03T00:00:00", "0"),
+        (None, None, None, None),
+    )
+    assert command.read("t") == expected
 
 
 def test_missing_and_extra_columns_need_their_keyword(catalog):
