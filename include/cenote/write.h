@@ -57,9 +57,12 @@ typedef struct {
     uint64_t rows, files; /* added */
     uint64_t removed_rows, removed_files;
     uint64_t exclusive; /* 0 if the snapshot was published with neither an exclusive create nor a lock */
+    /* The COMPACT snapshot that followed the commit, or 0. Where reads skip level 0, the rows are visible from there.
+     */
+    int64_t compaction_snapshot_id;
 } cenote_commit_result;
 #define CENOTE_COMMIT_RESULT_INIT \
-    { sizeof(cenote_commit_result), 0, 0, 0, 0, 0, 0, 0 }
+    { sizeof(cenote_commit_result), 0, 0, 0, 0, 0, 0, 0, 0 }
 
 /* Writes all the rows as one commit. `result` may be NULL, here and below. */
 CENOTE_API cenote_status cenote_table_write(cenote_table *table, struct ArrowArrayStream *rows,
@@ -75,6 +78,14 @@ CENOTE_API cenote_status cenote_writer_open(cenote_table *table, const cenote_wr
 /* Streams apply in the order of the calls, and their columns may differ. */
 CENOTE_API cenote_status cenote_writer_write(cenote_writer *writer, struct ArrowArrayStream *rows, cenote_error *err);
 CENOTE_API cenote_status cenote_writer_commit(cenote_writer *writer, cenote_commit_result *result, cenote_error *err);
+/* For a stream of commits: commits the rows since the last checkpoint under `commit_id`, and lets the writer go on.
+ * The writer must append, with a commit user and without `if_snapshot`, and ids must rise. After a restart, replay from
+ * any checkpoint: those that had landed are CENOTE_ALREADY_COMMITTED, so each row is written exactly once. */
+CENOTE_API cenote_status cenote_writer_checkpoint(cenote_writer *writer, int64_t commit_id,
+                                                  cenote_commit_result *result, cenote_error *err);
+/* Where to resume: the user's highest commit id in a retained snapshot, or -1. */
+CENOTE_API cenote_status cenote_table_last_commit_id(cenote_table *table, const char *commit_user, int64_t *out,
+                                                     cenote_error *err);
 /* Finishes the files and hands them over as a commit message: versioned bytes, fit to send to another process.
  * The caller releases `message->data` with cenote_free. */
 CENOTE_API cenote_status cenote_writer_prepare(cenote_writer *writer, cenote_bytes *message, cenote_error *err);

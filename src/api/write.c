@@ -7,12 +7,15 @@
 #include "column/arrow.h"
 #include "column/type_text.h"
 #include "table/shard.h"
+#include "table/staged_files.h"
 
 struct cenote_writer {
     cenote_table *table;
-    cn_table_writer *writer;
-    cenote_write_options options; /* its numbers, and its monitor, which is retained */
+    cn_table_writer *writer;      /* NULL from a checkpoint until the next step */
+    cenote_write_options options; /* a copy; its monitor is retained */
+    int64_t checkpoint_id;        /* the last, or -1 */
     bool ended;
+    cn_arena arena;
 };
 
 typedef cenote_writer *writer_ref;
@@ -60,7 +63,8 @@ cenote_status cn_api_report_commit(const cn_commit_result *result, cenote_commit
                                    .files = (uint64_t)result->files_added,
                                    .removed_rows = (uint64_t)result->rows_removed,
                                    .removed_files = (uint64_t)result->files_removed,
-                                   .exclusive = result->exclusive};
+                                   .exclusive = result->exclusive,
+                                   .compaction_snapshot_id = result->compaction_snapshot_id};
     return cn_api_fill_struct(user, "cenote_commit_result", &filled, sizeof filled, err);
 }
 
@@ -75,6 +79,25 @@ static cenote_status settle_table(cenote_table *table, const cenote_write_option
     return CENOTE_OK;
 }
 
+static cenote_status keep_options(cenote_writer *self, cenote_write_options given, cenote_error *err) {
+    cenote_write_options *kept = &self->options;
+    *kept = given;
+    cn_monitor_retain(kept->monitor);
+    if (given.commit_user) CN_SET(kept->commit_user, cn_arena_text(&self->arena, given.commit_user), err);
+    if (given.row_kind_column) CN_SET(kept->row_kind_column, cn_arena_text(&self->arena, given.row_kind_column), err);
+    size_t count = 0;
+    while (given.partition && given.partition[count].key) count++;
+    cenote_option *partition;
+    CN_NEW(partition, &self->arena, count + 1, err);
+    for (size_t i = 0; i < count; i++) {
+        const char *value = given.partition[i].value;
+        CN_SET(partition[i].key, cn_arena_text(&self->arena, given.partition[i].key), err);
+        if (value) CN_SET(partition[i].value, cn_arena_text(&self->arena, value), err);
+    }
+    kept->partition = partition;
+    return CENOTE_OK;
+}
+
 cenote_status cenote_writer_open(cenote_table *table, const cenote_write_options *options, cenote_writer **out,
                                  cenote_error *err) {
     CN_REQUIRE(err, table, out);
@@ -83,8 +106,8 @@ cenote_status cenote_writer_open(cenote_table *table, const cenote_write_options
     CN_AUTO(writer_ref) self = NULL;
     CN_SET(self, calloc(1, sizeof *self), err);
     self->table = cn_api_retain_table(table);
-    self->options = (cenote_write_options){
-        .if_snapshot = given.if_snapshot, .dry_run = given.dry_run, .monitor = cn_monitor_retain(given.monitor)};
+    self->checkpoint_id = -1;
+    CN_TRY(keep_options(self, given, err));
     CN_TRY(cn_table_writer_open(table->table, &given, &self->writer, err));
     *out = CN_MOVE(self);
     return CENOTE_OK;
@@ -96,6 +119,7 @@ void cenote_writer_close(cenote_writer *writer) {
     if (cn_api_table_is_staged(writer->table)) cn_catalog_tidy_table(writer->table->table, writer->table->birth);
     cn_monitor_release(writer->options.monitor);
     cenote_table_close(writer->table);
+    cn_arena_clear(&writer->arena);
     free(writer);
 }
 
@@ -103,7 +127,14 @@ void cenote_writer_close(cenote_writer *writer) {
 static cenote_status begin_step(cenote_writer *writer, cenote_error *err) {
     if (writer->ended) return cn_fail(err, CENOTE_INVALID, "the writer has failed or ended, so it can only be closed");
     writer->ended = true;
-    return CENOTE_OK;
+    if (writer->writer) return CENOTE_OK;
+    return cn_table_writer_open(writer->table->table, &writer->options, &writer->writer, err);
+}
+
+/* The id in the options is not above the checkpoints', so under it the rows would pass for a repeat. */
+static cenote_status check_not_streaming(const cenote_writer *writer, cenote_error *err) {
+    if (writer->checkpoint_id < 0) return CENOTE_OK;
+    return cn_fail(err, CENOTE_INVALID, "a writer that has made a checkpoint commits only by checkpoints");
 }
 
 cenote_status cenote_writer_write(cenote_writer *writer, struct ArrowArrayStream *rows, cenote_error *err) {
@@ -120,10 +151,7 @@ cenote_status cenote_writer_write(cenote_writer *writer, struct ArrowArrayStream
     return CENOTE_OK;
 }
 
-cenote_status cenote_writer_commit(cenote_writer *writer, cenote_commit_result *result, cenote_error *err) {
-    CN_REQUIRE(err, writer);
-    CN_TRY(cn_api_check_commit_result(result, err));
-    CN_TRY(begin_step(writer, err));
+static cenote_status finish_and_commit(cenote_writer *writer, cenote_commit_result *result, cenote_error *err) {
     cn_messages messages;
     CN_TRY(cn_table_writer_finish(writer->writer, &messages, err));
     CN_TRY(settle_table(writer->table, &writer->options, err));
@@ -132,10 +160,52 @@ cenote_status cenote_writer_commit(cenote_writer *writer, cenote_commit_result *
     return cn_api_report_commit(&done, result, err);
 }
 
+cenote_status cenote_writer_commit(cenote_writer *writer, cenote_commit_result *result, cenote_error *err) {
+    CN_REQUIRE(err, writer);
+    CN_TRY(cn_api_check_commit_result(result, err));
+    CN_TRY(check_not_streaming(writer, err));
+    CN_TRY(begin_step(writer, err));
+    return finish_and_commit(writer, result, err);
+}
+
+cenote_status cenote_writer_checkpoint(cenote_writer *writer, int64_t commit_id, cenote_commit_result *result,
+                                       cenote_error *err) {
+    CN_REQUIRE(err, writer);
+    CN_TRY(cn_api_check_commit_result(result, err));
+    const cenote_write_options *options = &writer->options;
+    if (!options->commit_user || options->mode != CENOTE_APPEND || options->if_snapshot)
+        return cn_fail(err, CENOTE_INVALID,
+                       "a checkpoint needs a writer that appends, with a commit user and without if_snapshot");
+    if (commit_id <= writer->checkpoint_id)
+        return cn_fail(err, CENOTE_INVALID, "the commit id must be above %" PRId64, writer->checkpoint_id);
+    CN_TRY(begin_step(writer, err));
+    writer->checkpoint_id = commit_id;
+    cn_table_writer_number(writer->writer, commit_id);
+    CN_TRY(finish_and_commit(writer, result, err));
+    cn_table_writer_ref_clear(&writer->writer);
+    writer->ended = false;
+    return CENOTE_OK;
+}
+
+cenote_status cenote_table_last_commit_id(cenote_table *table, const char *commit_user, int64_t *out,
+                                          cenote_error *err) {
+    CN_REQUIRE(err, table, commit_user, out);
+    CN_TRY(check_writable(table, err));
+    CN_AUTO(cn_arena) arena = {0};
+    cn_ledger *ledger = table->table->ledger;
+    const cn_snapshot *latest;
+    cn_user_commit last;
+    CN_TRY(ledger->latest(ledger, NULL, &arena, &latest, err));
+    CN_TRY(cn_last_commit_of(&table->table->site, latest, 0, commit_user, false, &last, err));
+    *out = last.snapshot_id ? last.identifier : -1;
+    return CENOTE_OK;
+}
+
 cenote_status cenote_writer_prepare(cenote_writer *writer, cenote_bytes *message, cenote_error *err) {
     CN_REQUIRE(err, writer, message);
     /* Its messages would name files that were never stored. */
     if (writer->options.dry_run) return cn_fail(err, CENOTE_INVALID, "a dry run has no files to hand over");
+    CN_TRY(check_not_streaming(writer, err));
     CN_TRY(begin_step(writer, err));
     cn_messages messages;
     CN_TRY(cn_table_writer_finish(writer->writer, &messages, err));

@@ -26,6 +26,8 @@ typedef struct {
     X(describe) \
     X(log) \
     X(explain) \
+    X(compact) \
+    X(rescale) \
     X(alter) \
     X(tag_create) \
     X(tag_list) \

@@ -80,3 +80,12 @@ cenote_status cn_sections_of(const cn_type *key, cn_data_files files, cn_arena *
     *out = sections;
     return CENOTE_OK;
 }
+
+cenote_status cn_files_overlap(const cn_type *key, const cn_data_file *a, const cn_data_file *b, bool *out,
+                               cenote_error *err) {
+    int a_past_b, b_past_a;
+    CN_TRY(cn_row_compare(key, a->min_key, b->max_key, &a_past_b, err));
+    CN_TRY(cn_row_compare(key, b->min_key, a->max_key, &b_past_a, err));
+    *out = a_past_b <= 0 && b_past_a <= 0;
+    return CENOTE_OK;
+}

@@ -28,5 +28,14 @@ typedef struct {
 /* `key` is the ROW of the trimmed key. */
 CN_CHECKED cenote_status cn_sections_of(const cn_type *key, cn_data_files files, cn_arena *arena, cn_sections *out,
                                         cenote_error *err);
+/* Whether the key ranges of two files share a key. */
+CN_CHECKED cenote_status cn_files_overlap(const cn_type *key, const cn_data_file *a, const cn_data_file *b, bool *out,
+                                          cenote_error *err);
+/* Whether a record of `live` may be merged after a record of `added` that has the same key. */
+CN_CHECKED static inline cenote_status cn_file_may_outrank(const cn_type *key, const cn_data_file *live,
+                                                           const cn_data_file *added, bool *out, cenote_error *err) {
+    *out = false;
+    return live->max_sequence < added->min_sequence ? CENOTE_OK : cn_files_overlap(key, live, added, out, err);
+}
 
 #endif

@@ -1,33 +1,32 @@
-/* windows.h: cuts sorted runs into windows: slices of their batches that share no key with any other window. */
+/* windows.h: cuts sorted runs into windows, slices of their batches that share no key with any other window, and
+ * works on each window as a task of its own. */
 #ifndef CN_MERGE_WINDOWS_H
 #define CN_MERGE_WINDOWS_H
 
-#include "column/sort.h"
 #include "column/stream.h"
+#include "merge/engine.h"
 
-/* All-zero is empty. */
+/* Streams that are sorted and hold a key at most once. Whatever is given them takes the streams, also on failure, and
+ * sets the entries to NULL. */
 typedef struct {
-    cn_grouped_rows rows; /* one batch for each run that has rows here, in the order of the runs */
-    size_t *runs;         /* for each batch, the index of its run */
-    cn_block *order;      /* holds the arrays of `rows`, once the window is sorted */
-} cn_window;
+    cn_stream **streams;
+    const int32_t *levels; /* of each; NULL: all are 0 */
+    size_t count;
+} cn_runs;
+/* Closes the streams that have not been taken. */
+void cn_runs_clear(cn_runs *runs);
 
-void cn_window_clear(cn_window *window);
-/* Fills in `refs` and `ends`. Records of one key come in the order of their runs. */
-CN_CHECKED cenote_status cn_window_sort(cenote_context *context, const cn_ordering *key, cn_window *window,
-                                        cenote_error *err);
+typedef struct {
+    /* Moves the cursor on, and gives any rows that this yields. Its records are in key order, and those of one key in
+     * the order of their runs. `levels` has one for each of its batches. It runs on several threads at once. */
+    cenote_status (*step)(void *state, cn_merge_cursor *cursor, const int32_t *levels, cn_batch *out,
+                          cenote_error *err);
+    void (*release)(void *state); /* may be NULL; called once all else is closed, or on failure */
+    void *state;
+} cn_window_work;
 
-typedef struct cn_windows cn_windows;
-
-/* Each run is sorted and holds a key at most once. Their batches need only agree in the key's columns. The streams
- * are taken, also on failure, and the entries of `runs` set to NULL. The key is borrowed. */
-CN_CHECKED cenote_status cn_windows_open(cenote_context *context, const cn_ordering *key, cn_stream **runs,
-                                         size_t run_count, cn_windows **out, cenote_error *err);
-/* Replaces the content of `out` with the next window, not yet sorted. It has no rows at the end. */
-CN_CHECKED cenote_status cn_windows_next(cn_windows *windows, cn_window *out, cenote_error *err);
-void cn_windows_close(cn_windows *windows);
-
-typedef cn_windows *cn_windows_ref;
-static inline void cn_windows_ref_clear(cn_windows_ref *windows) { cn_windows_close(CN_MOVE(*windows)); }
+/* Yields what the work gives, in key order. The key is borrowed. */
+CN_CHECKED cenote_status cn_windows_open(cenote_context *context, const cn_ordering *key, cn_runs runs,
+                                         cn_window_work work, cn_stream **out, cenote_error *err);
 
 #endif

@@ -260,15 +260,16 @@ static cenote_status parse_plain_options(cn_table_config *config, cenote_error *
     return cn_options_bool(options, "write-only", config->write_only, &config->write_only, err);
 }
 
-/* The value for level 0, in lower case: from "<key>.per.level", spelled "0:a,1:b", or else from the key itself. */
-static cenote_status level_zero_text(const cn_options *options, const char *key, const char *fallback, cn_arena *arena,
-                                     const char **out, cenote_error *err) {
-    const char *per_level, *value = cn_options_text(options, key, fallback);
+cenote_status cn_option_at_level(const cn_options *options, const char *key, int32_t level, const char *fallback,
+                                 cn_arena *arena, const char **out, cenote_error *err) {
+    const char *per_level, *prefix, *value = cn_options_text(options, key, fallback);
     cn_names levels;
     CN_SET(per_level, cn_arena_printf(arena, "%s.per.level", key), err);
     CN_TRY(cn_names_split(cn_options_text(options, per_level, NULL), ',', arena, &levels, err));
+    CN_SET(prefix, cn_arena_printf(arena, "%d:", level), err);
     for (size_t i = 0; i < levels.count; i++)
-        if (cn_starts_with(levels.items[i], "0:")) value = levels.items[i] + 2 + strspn(levels.items[i] + 2, " ");
+        if (cn_starts_with(levels.items[i], prefix)) value = levels.items[i] + strlen(prefix);
+    value += strspn(value, " ");
     char *lower;
     CN_SET(lower, cn_arena_text(arena, value), err);
     for (char *at = lower; *at; at++)
@@ -298,7 +299,7 @@ static cenote_status parse_stats_modes(cn_table_config *config, cn_arena *arena,
     const char *text, *key;
     cn_stats_mode general, *modes;
     int64_t kept;
-    CN_TRY(level_zero_text(&config->options, "metadata.stats-mode", "truncate(16)", arena, &text, err));
+    CN_TRY(cn_option_at_level(&config->options, "metadata.stats-mode", 0, "truncate(16)", arena, &text, err));
     CN_TRY(parse_stats_mode("metadata.stats-mode", text, &general, err));
     CN_TRY(cn_options_int(&config->options, "metadata.stats-keep-first-n-columns", -1, &kept, err));
     CN_NEW(modes, arena, row->field_count, err);
@@ -321,7 +322,7 @@ cenote_status cn_table_config_parse(const cn_schema *schema, const cenote_option
     CN_TRY(parse_merging(&config, err));
     CN_TRY(parse_lookup(&config, err));
     CN_TRY(parse_plain_options(&config, err));
-    CN_TRY(level_zero_text(&config.options, "file.format", "parquet", arena, &config.file_format, err));
+    CN_TRY(cn_option_at_level(&config.options, "file.format", 0, "parquet", arena, &config.file_format, err));
     CN_TRY(parse_stats_modes(&config, arena, err));
     CN_TRY(build_file_type(&config, arena, err));
     *out = config;

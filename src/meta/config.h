@@ -14,6 +14,8 @@
 #define CN_VALUE_KIND_ID 2147483645
 
 #define CN_POSTPONE_BUCKET (-2)
+/* That a partition can be written with. */
+#define CN_MAX_BUCKETS (1 << 20)
 
 typedef enum {
     CN_BUCKETS_UNAWARE, /* append table: everything in bucket 0 */
@@ -98,6 +100,10 @@ typedef struct {
  * The schema must outlive the result. Features are not checked here: see refusals.h. */
 CN_CHECKED cenote_status cn_table_config_parse(const cn_schema *schema, const cenote_option *overrides, cn_arena *arena,
                                                cn_table_config *out, cenote_error *err);
+
+/* In lower case: from "<key>.per.level", spelled "0:a,1:b", or else from the key itself. */
+CN_CHECKED cenote_status cn_option_at_level(const cn_options *options, const char *key, int32_t level,
+                                            const char *fallback, cn_arena *arena, const char **out, cenote_error *err);
 
 /* Whether files written under one are right under the other: the same columns and keys, and the same values of the
  * options that cannot be overridden. */

@@ -88,3 +88,14 @@ cenote_status cn_manifest_entry_identity(const cn_manifest_entry *entry, cn_buff
         append_part(out, file->extra_files.items[i], strlen(file->extra_files.items[i]));
     return cn_buffer_check(out, err);
 }
+
+static int compare_sequences(const void *left, const void *right) {
+    const cn_data_file *a = left, *b = right;
+    int order = CN_COMPARE(a->min_sequence, b->min_sequence);
+    if (!order) order = CN_COMPARE(a->creation_ms, b->creation_ms);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+void cn_data_files_sort_by_sequence(cn_data_files files) {
+    if (files.count) qsort(files.items, files.count, sizeof *files.items, compare_sequences);
+}

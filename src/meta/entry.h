@@ -56,6 +56,8 @@ void cn_data_file_drop_stats(cn_data_file *file);
 CN_CHECKED cenote_status cn_data_file_check(const cn_data_file *file, cenote_error *err);
 /* Copies all that `file` points to into the arena. */
 CN_CHECKED cenote_status cn_data_file_keep(cn_data_file *file, cn_arena *arena, cenote_error *err);
+/* Oldest first, which in a bucketed append table is the order of the rows. */
+void cn_data_files_sort_by_sequence(cn_data_files files);
 
 typedef enum { CN_ENTRY_ADD, CN_ENTRY_DELETE } cn_entry_kind;
 

@@ -5,6 +5,7 @@
 #include "format/avro/schema.h"
 #include "format/blob/blob.h"
 #include "format/format.h"
+#include "meta/compaction_rules.h"
 #include "meta/merge_rules.h"
 #include "meta/paths.h"
 
@@ -29,9 +30,7 @@ static const option_rule option_rules[] = {
     {"sequence.snapshot-ordering", "false", ALWAYS, false},
     {"write.sequence-number-init-mode", "scan", WRITING, true},
     {"primary-key.nullable", "false", ALWAYS, false},
-    {"deletion-vectors.enabled", "false", WRITING, true},
     {"pk-clustering-override", "false", ALWAYS, false},
-    {"changelog-producer", "none", WRITING, false},
     {"row-tracking.enabled", "false", WRITING, false},
     {"data-evolution.enabled", "false", WRITING, false},
     {"blob-field", "", WRITING, false},
@@ -132,6 +131,7 @@ cenote_status cn_features_check(const cn_table_config *config, cn_access access,
     CN_TRY(check_type(config->schema->type, NULL, access, err));
     CN_AUTO(cn_arena) scratch = {0};
     CN_TRY(cn_merge_rules_parse(config, &scratch, &(cn_merge_rules){0}, err));
+    if (access != CN_ACCESS_READ) CN_TRY(cn_compaction_rules_parse(config, &scratch, &(cn_compaction_rules){0}, err));
     for (size_t i = 0; i < CN_COUNT(layout_rules); i++)
         if ((layout_rules[i].access & access) && layout_rules[i].applies(config))
             return refuse(access, layout_rules[i].name, "", "", err);

@@ -133,3 +133,20 @@ cenote_status cn_snapshot_at_time(const cn_site *site, int64_t time_ms, cn_arena
                    "there is no snapshot at or before that time: the earliest is %" PRId64 ", of %s", after->id,
                    cn_buffer_text(&when));
 }
+
+cenote_status cn_last_commit_of(const cn_site *site, const cn_snapshot *latest, int64_t after_id, const char *user,
+                                bool with_batches, cn_user_commit *out, cenote_error *err) {
+    *out = (cn_user_commit){0};
+    for (int64_t id = latest ? latest->id : 0; id > after_id; id--) {
+        CN_AUTO(cn_arena) scratch = {0};
+        const cn_snapshot *snapshot = latest;
+        if (id != latest->id) CN_TRY(cn_snapshot_find(site, id, &scratch, &snapshot, err));
+        if (!snapshot) break;
+        if (strcmp(snapshot->commit_user, user) != 0) continue;
+        if (snapshot->commit_identifier == CN_BATCH_IDENTIFIER && !with_batches) continue;
+        if (!out->snapshot_id || snapshot->commit_identifier >= out->identifier)
+            *out = (cn_user_commit){id, snapshot->commit_identifier};
+        if (snapshot->commit_kind != CN_COMMIT_COMPACT) break;
+    }
+    return CENOTE_OK;
+}

@@ -66,6 +66,16 @@ CN_CHECKED cenote_status cn_snapshot_at_id(const cn_site *site, int64_t id, cn_a
 CN_CHECKED cenote_status cn_snapshot_at_time(const cn_site *site, int64_t time_ms, cn_arena *arena,
                                              const cn_snapshot **out, cenote_error *err);
 
+typedef struct {
+    int64_t snapshot_id; /* 0 if there is none */
+    int64_t identifier;
+} cn_user_commit;
+/* The user's highest identifier, from `latest` (which may be NULL) back to their newest commit that is no compaction,
+ * but only among the retained snapshots above `after_id`. Batch commits, whose identifier is the highest there is but
+ * says nothing about numbered ones, count only `with_batches`. */
+CN_CHECKED cenote_status cn_last_commit_of(const cn_site *site, const cn_snapshot *latest, int64_t after_id,
+                                           const char *user, bool with_batches, cn_user_commit *out, cenote_error *err);
+
 typedef enum { CN_HINT_EARLIEST, CN_HINT_LATEST } cn_hint;
 /* NULL when memory runs out. */
 const char *cn_hint_path(const cn_site *site, cn_hint hint, cn_arena *arena);

@@ -119,7 +119,7 @@ cenote_status cn_vector_load(const cn_site *site, const cn_table_config *config,
 }
 
 cenote_status cn_vector_selection(const cn_site *site, const cn_table_config *config, const cn_data_file *file,
-                                  cn_arena *arena, const uint8_t **out, cenote_error *err) {
+                                  const uint8_t *within, cn_arena *arena, const uint8_t **out, cenote_error *err) {
     if (file->row_count > MAX_ROWS)
         return cn_fail(err, CENOTE_UNSUPPORTED, "deletion vectors of files with over 2^32 rows are not supported");
     CN_AUTO(cn_bitmap) deleted = {0};
@@ -127,7 +127,10 @@ cenote_status cn_vector_selection(const cn_site *site, const cn_table_config *co
     size_t size = cn_bits_size((size_t)file->row_count);
     uint8_t *bits;
     CN_NEW(bits, arena, size + CN_PADDING, err);
-    memset(bits, 0xff, size);
+    if (within)
+        memcpy(bits, within, size);
+    else
+        memset(bits, 0xff, size);
     *out = bits;
     return cn_context(cn_bitmap_paint(&deleted, false, bits, (uint64_t)file->row_count, err), err,
                       "deletion vector of %s", file->name);

@@ -20,10 +20,11 @@ int64_t cn_data_file_live_rows(const cn_data_file *file);
 /* Adds the positions that a vector deletes. */
 CN_CHECKED cenote_status cn_vector_load(const cn_site *site, const cn_table_config *config, cn_vector vector,
                                         cn_bitmap *out, cenote_error *err);
-/* For cn_read_spec.selection: a bit for each row of a file that has a vector, set unless the row is deleted. */
+/* For cn_read_spec.selection: a bit for each row of a file that has a vector, set unless the row is deleted.
+ * If `within` is not NULL, the result has no bit that it lacks. */
 CN_CHECKED cenote_status cn_vector_selection(const cn_site *site, const cn_table_config *config,
-                                             const cn_data_file *file, cn_arena *arena, const uint8_t **out,
-                                             cenote_error *err);
+                                             const cn_data_file *file, const uint8_t *within, cn_arena *arena,
+                                             const uint8_t **out, cenote_error *err);
 
 /* These two append a block to the content of an index file, and set the range's offset and length. */
 CN_CHECKED cenote_status cn_vector_encode(cn_bitmap *deleted, bool is_wide, cn_buffer *file, cn_vector_range *range,

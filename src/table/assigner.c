@@ -62,6 +62,26 @@ cenote_status cn_assigner_load(cn_assigner *self, const cn_site *site, const cn_
     return CENOTE_OK;
 }
 
+cenote_status cn_assigner_adopt(cn_assigner *self, int32_t bucket, const cn_hashes *hashes, bool *agrees,
+                                cenote_error *err) {
+    *agrees &= bucket <= MAX_BUCKET;
+    if (!*agrees) return CENOTE_OK;
+    CN_TRY(add_buckets_through(self, (size_t)bucket, err));
+    CN_TRY(reserve(self, hashes->count, err));
+    cn_bucket_hashes *own = &self->buckets.items[bucket];
+    for (size_t i = 0; i < hashes->count && *agrees; i++) {
+        if (i + PREFETCH_HASHES < hashes->count) __builtin_prefetch(home_of(self, hashes->items[i + PREFETCH_HASHES]));
+        uint64_t *slot = probe(self, hashes->items[i]), wanted = slot_of(hashes->items[i], (size_t)bucket);
+        *agrees = !*slot || *slot == wanted;
+        if (*slot) continue;
+        CN_TRY(CN_VEC_PUSH(&own->hashes, hashes->items[i], err));
+        own->changed = true;
+        self->hash_count++;
+        *slot = wanted;
+    }
+    return CENOTE_OK;
+}
+
 int32_t cn_assigner_find(const cn_assigner *self, int32_t hash) {
     return self->slot_count ? (int32_t)(uint32_t)*probe(self, hash) - 1 : -1;
 }

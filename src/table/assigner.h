@@ -22,6 +22,9 @@ void cn_assigner_clear(cn_assigner *self);
 /* Adds the hashes of one stored bucket. */
 CN_CHECKED cenote_status cn_assigner_load(cn_assigner *assigner, const cn_site *site, const cn_table_config *config,
                                           const cn_index_entry *entry, cenote_error *err);
+/* Adds the hashes of another writer's index of the bucket. Clears `agrees` at one that belongs to another bucket. */
+CN_CHECKED cenote_status cn_assigner_adopt(cn_assigner *assigner, int32_t bucket, const cn_hashes *hashes, bool *agrees,
+                                           cenote_error *err);
 /* The hash's bucket, or -1. */
 int32_t cn_assigner_find(const cn_assigner *assigner, int32_t hash);
 /* Replaces each hash by its bucket. A new hash goes to the lowest bucket with room, and stays there for good. */

@@ -176,9 +176,9 @@ static cenote_status start_reading(file_stream *self, cenote_error *err) {
         read_columns[self->spec.column_count++] = source->stored_index;
     }
     self->spec.selection = self->choice.selection;
-    if (!self->spec.selection && self->choice.file->vector.range)
-        CN_TRY(
-            cn_vector_selection(scan->site, scan->config, self->choice.file, &self->arena, &self->spec.selection, err));
+    if (self->choice.file->vector.range)
+        CN_TRY(cn_vector_selection(scan->site, scan->config, self->choice.file, self->choice.selection, &self->arena,
+                                   &self->spec.selection, err));
     return self->reader->read(self->reader, &self->spec, &self->rows, err);
 }
 

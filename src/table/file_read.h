@@ -31,7 +31,7 @@ typedef struct {
     /* These save decoding a column whose exact values make no difference to the reader. */
     bool assume_max_sequence; /* every row gets the file's highest sequence number */
     bool assume_inserts;      /* every row gets the kind +I */
-    const uint8_t *selection; /* or NULL: a bit for each row that is wanted, in place of the deletion vector */
+    const uint8_t *selection; /* NULL, or a padded bit for each row: rows whose bit is clear are left out */
 } cn_file_choice;
 
 /* Rows that the file's deletion vector names are left out. The file is opened by the first pull, and closed at its end.

@@ -29,8 +29,8 @@ static cenote_status start_file(cn_rolling_writer *self, cenote_error *err) {
     const cn_table_config *config = target->config;
     cn_data_file *file = &self->current;
     *file = cn_data_file_blank();
-    CN_SET(file->name, cn_namer_next(&target->namer, config->data_file_prefix, target->format->name, &self->arena),
-           err);
+    const char *prefix = self->is_changelog ? config->changelog_file_prefix : config->data_file_prefix;
+    CN_SET(file->name, cn_namer_next(&target->namer, prefix, target->format->name, &self->arena), err);
     file->schema_id = config->schema->id;
     file->level = self->level;
     file->source = self->source;
@@ -128,6 +128,16 @@ cenote_status cn_rolling_writer_write(cn_rolling_writer *self, const cn_batch *r
         CN_TRY(roll_if_full(self, err));
     }
     return CENOTE_OK;
+}
+
+cenote_status cn_rolling_writer_drain(cn_rolling_writer *self, cn_stream *records, cenote_error *err) {
+    CN_AUTO(cn_stream_ref) taken = records;
+    CN_AUTO(cn_batch) batch = {0};
+    for (;;) {
+        CN_TRY(cn_stream_next(taken, &batch, err));
+        if (!batch.length) return cn_rolling_writer_roll(self, err);
+        CN_TRY(cn_rolling_writer_write(self, &batch, err));
+    }
 }
 
 cenote_status cn_rolling_writer_pause(cn_rolling_writer *self, cenote_error *err) {

@@ -13,7 +13,8 @@ typedef struct {
     cn_write_spec spec;
     cn_namer namer;
     int64_t target_rows;
-    bool dry_run; /* files are encoded and described, but not stored */
+    bool keeps_input; /* a flush also writes its records, unmerged, as a changelog */
+    bool dry_run;     /* files are encoded and described, but not stored */
 } cn_file_target;
 
 /* Borrows the site and the config. */
@@ -24,6 +25,7 @@ CN_CHECKED cenote_status cn_file_target_init(const cn_site *site, const cn_table
 typedef struct {
     cn_file_target *target;
     const char *directory;
+    bool is_changelog;
     int32_t level;
     cn_file_source source;
     int64_t next_sequence; /* in an append table, each row takes one */
@@ -39,6 +41,11 @@ typedef struct {
 
 /* The table's columns; in a primary-key table in key order, and followed by sequence numbers and kinds. */
 CN_CHECKED cenote_status cn_rolling_writer_write(cn_rolling_writer *writer, const cn_batch *records, cenote_error *err);
+/* Takes the stream, writes all of it, and finishes the last file. */
+CN_CHECKED cenote_status cn_rolling_writer_drain(cn_rolling_writer *writer, cn_stream *records, cenote_error *err);
+static inline cn_data_files cn_rolling_writer_files(const cn_rolling_writer *writer) {
+    return (cn_data_files){writer->files.items, writer->files.count};
+}
 /* Lets go of buffered rows, but keeps the current file open. */
 CN_CHECKED cenote_status cn_rolling_writer_pause(cn_rolling_writer *writer, cenote_error *err);
 /* Finishes the current file, if there is one. */

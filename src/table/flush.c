@@ -7,7 +7,7 @@
 #include "base/monitor.h"
 #include "base/pool.h"
 #include "column/value.h"
-#include "merge/engine.h"
+#include "merge/versions.h"
 
 /* An append table's files stay open from one flush to the next, so that they reach their target size; but each holds
  * a descriptor or an upload, so only this many do. */
@@ -39,12 +39,33 @@ static cenote_status stamp(const flusher *self, cn_batch *merged, int64_t sequen
                            out->length, &out->children[last - 1], err);
 }
 
+/* The `input` producer: the sorted rows, each key's in the order that they are merged in. */
+static cenote_status write_changelog(const flusher *self, cn_bucket_route *bucket, const cn_grouped_rows *rows,
+                                     cenote_error *err) {
+    CN_AUTO(cn_versions) versions = {0};
+    CN_TRY(cn_versions_init(&self->merge, rows, &versions, err));
+    cn_versions_sort(&versions, rows->refs, rows->ends, rows->count);
+    for (size_t done = 0; done < rows->count; done += self->gather_rows) {
+        CN_AUTO(cn_batch) gathered = {0};
+        CN_AUTO(cn_batch) records = {0};
+        CN_TRY(cn_monitor_check(self->monitor, err));
+        CN_TRY(cn_batch_gather(self->context, self->batches, self->batch_count, NULL, self->merge.type->field_count,
+                               rows->refs + done, CN_MIN(self->gather_rows, rows->count - done), &gathered, err));
+        CN_TRY(stamp(self, &gathered, 0, &records, err));
+        int64_t *numbers = records.children[records.child_count - 2].values;
+        for (size_t i = 0; i < records.length; i++) numbers[i] = bucket->files.next_sequence + (int64_t)(done + i);
+        CN_TRY(cn_rolling_writer_write(&bucket->changelog, &records, err));
+    }
+    return cn_rolling_writer_roll(&bucket->changelog, err);
+}
+
 static cenote_status flush_keyed(const flusher *self, cn_bucket_route *bucket, cenote_error *err) {
     CN_AUTO(cn_block_ref) ends = NULL;
     CN_TRY(cn_block_new(self->context, bucket->rows.count, &ends, err));
     cn_merge_cursor cursor = {
         .rows = {self->batches, self->batch_count, bucket->rows.items, ends->data, bucket->rows.count}};
     CN_TRY(cn_sort_rows(self->context, &self->merge.key, &cursor.rows, err));
+    if (bucket->files.target->keeps_input) CN_TRY(write_changelog(self, bucket, &cursor.rows, err));
     bucket->files.next_sequence += (int64_t)bucket->rows.count;
     cn_merge_output output = {NULL, self->merge.type->field_count, .batch_rows = self->gather_rows};
     while (cursor.done < cursor.rows.count) {

@@ -26,6 +26,7 @@ typedef struct {
      * all its buckets, written or not; any one message may hold them all. */
     cn_index_entries base_indexes;
     int64_t base_snapshot_id; /* the latest when the writer started; 0 if there was none, or it did not look */
+    int64_t base_run_count;   /* the bucket's sorted runs then, or in an append table its files; a hint */
 } cn_message;
 typedef struct {
     cn_message *items;

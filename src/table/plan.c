@@ -59,13 +59,6 @@ static cenote_status pack(planner *self, const cn_split *bucket, cn_data_files f
     return CN_VEC_PUSH(&self->splits, split, err);
 }
 
-static int compare_sequences(const void *left, const void *right) {
-    const cn_data_file *a = left, *b = right;
-    int order = CN_COMPARE(a->min_sequence, b->min_sequence);
-    if (!order) order = CN_COMPARE(a->creation_ms, b->creation_ms);
-    return order ? order : strcmp(a->name, b->name);
-}
-
 static cenote_status plan_ranges(planner *self, const cn_split *bucket, cenote_error *err) {
     cn_ranges_sort(bucket->files);
     cn_data_file *next = bucket->files.items;
@@ -85,8 +78,7 @@ static cenote_status plan_ranges(planner *self, const cn_split *bucket, cenote_e
 static cenote_status plan_append_bucket(planner *self, const cn_split *bucket, cenote_error *err) {
     if (self->scan->config->data_evolution) return plan_ranges(self, bucket, err);
     cn_data_files files = bucket->files;
-    if (self->scan->config->bucket_mode == CN_BUCKETS_FIXED)
-        qsort(files.items, files.count, sizeof *files.items, compare_sequences);
+    if (self->scan->config->bucket_mode == CN_BUCKETS_FIXED) cn_data_files_sort_by_sequence(files);
     for (size_t i = 0; i < files.count; i++) CN_TRY(pack(self, bucket, (cn_data_files){&files.items[i], 1}, err));
     return CENOTE_OK;
 }

@@ -4,8 +4,6 @@
 #include "column/sort.h"
 #include "meta/manifest.h"
 
-#define MAX_BUCKETS (1 << 20)
-
 void cn_routes_clear(cn_routes *self) {
     for (size_t p = 0; p < self->partitions.count; p++) {
         cn_partition_route *partition = self->partitions.items[p];
@@ -14,6 +12,7 @@ void cn_routes_clear(cn_routes *self) {
             if (!bucket) continue;
             free(bucket->rows.items);
             cn_rolling_writer_clear(&bucket->files);
+            cn_rolling_writer_clear(&bucket->changelog);
         }
         free(partition->buckets.items);
         cn_assigner_clear(&partition->assigner);
@@ -76,8 +75,9 @@ static cenote_status find_partition(cn_routes *self, cn_bytes row, cn_partition_
 }
 
 static cenote_status add_bucket(cn_routes *self, cn_partition_route *partition, int32_t number, cenote_error *err) {
-    if (number < 0 || number >= MAX_BUCKETS)
-        return cn_fail(err, CENOTE_UNSUPPORTED, "cannot write bucket %d: the limit is %d buckets", number, MAX_BUCKETS);
+    if (number < 0 || number >= CN_MAX_BUCKETS)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "cannot write bucket %d: the limit is %d buckets", number,
+                       CN_MAX_BUCKETS);
     while (partition->buckets.count <= (size_t)number) CN_TRY(CN_VEC_PUSH(&partition->buckets, NULL, err));
     cn_bucket_route *bucket;
     CN_NEW(bucket, &self->arena, 1, err);
@@ -86,6 +86,7 @@ static cenote_status add_bucket(cn_routes *self, cn_partition_route *partition, 
     bucket->files.target = self->target;
     CN_TRY(cn_bucket_path(self->target->site, self->target->config, partition->row, number, CN_SPELLING_JAVA,
                           &self->arena, &bucket->files.directory, err));
+    bucket->changelog = (cn_rolling_writer){self->target, bucket->files.directory, .is_changelog = true};
     partition->buckets.items[number] = bucket;
     return CENOTE_OK;
 }
@@ -178,7 +179,7 @@ cenote_status cn_routes_restore(cn_routes *self, cenote_error *err) {
             return partition_error(self, entry->partition,
                                    cn_fail(err, CENOTE_INVALID,
                                            "the rows there are in %d buckets, but the table now has bucket=%d; "
-                                           "overwrite them first",
+                                           "rescale or overwrite them first",
                                            entry->total_buckets, config->bucket_count),
                                    err);
         if (entry->file.max_sequence > INT64_MAX / 2)
@@ -187,6 +188,8 @@ cenote_status cn_routes_restore(cn_routes *self, cenote_error *err) {
         cn_bucket_route *bucket;
         CN_TRY(find_bucket(self, partition, entry->bucket, &bucket, err));
         bucket->files.next_sequence = CN_MAX(bucket->files.next_sequence, entry->file.max_sequence + 1);
+        bucket->level_zero_count += entry->file.level == 0;
+        bucket->higher_levels |= (uint64_t)(entry->file.level > 0) << (entry->file.level & 63);
     }
     self->restored_count = self->partitions.count;
     return CENOTE_OK;

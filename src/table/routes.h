@@ -12,6 +12,10 @@ typedef struct {
     cn_bytes partition;
     CN_VEC(cn_ref) rows;     /* among the buffered batches, in the order that they came */
     cn_rolling_writer files; /* its `next_sequence` is the bucket's */
+    cn_rolling_writer changelog;
+    /* Of its live files: how many are on level 0, and a bit for each other level. */
+    int64_t level_zero_count;
+    uint64_t higher_levels;
 } cn_bucket_route;
 
 typedef struct {

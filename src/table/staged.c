@@ -1,11 +1,13 @@
-/* staged.c: commits or deletes staged files. A compaction's output may be a live file at a new level, so deletion
- * spares every name that is also among its inputs. */
+/* staged.c: turns a caller's options into a commit, and sees that commit through.
+ * I1. Among Cenote's writers, the commit with the higher snapshot id wins every key, and no key is in two buckets.
+ * I2. The caller's files are untouched unless the commit lands, so it can be repeated or aborted. */
 #include "table/staged.h"
 
-#include "base/map.h"
 #include "column/lookup.h"
 #include "column/value_text.h"
-#include "meta/manifest.h"
+#include "table/compact.h"
+#include "table/rebase.h"
+#include "table/staged_files.h"
 #include "table/write.h"
 
 static cenote_status partition_leaf(const cn_type *row, const cenote_option *given, cn_arena *arena,
@@ -68,20 +70,45 @@ cenote_status cn_commit_spec_of(const cn_table_config *config, const cenote_writ
     return CENOTE_OK;
 }
 
-cenote_status cn_staged_commit(const cn_table *table, const cn_commit_spec *spec, cn_commit_result *result,
-                               cenote_error *err) {
+/* Replaces spec->messages as it goes, and deletes each of its own files that a later one replaces. */
+static cenote_status commit_rebasing(const cn_table *table, cn_commit_spec *spec, cn_arena *arena,
+                                     cn_commit_result *result, cenote_error *err) {
     const cn_site *site = &table->site;
-    CN_TRY(cn_commit(site, table->ledger, &table->config, spec, result, err));
-    if (result->outcome != CN_COMMITTED) return CENOTE_OK;
-    if (result->foreign_writer && !table->ledger->lock && !table->ledger->on_server)
-        cn_log(site->context, CENOTE_LOG_WARNING,
+    cn_messages kept[2] = {spec->messages};
+    for (cn_retries retries = cn_retries_start(site->context, &table->config);;) {
+        cenote_status status = cn_commit(site, table->ledger, &table->config, spec, result, err);
+        if (status != CENOTE_CONFLICT || !result->stale) return status;
+        CN_TRY(cn_retries_wait(&retries, 0, err));
+        CN_AUTO(cn_arena) next = {0};
+        CN_TRY(cn_rebase(table, spec->messages, retries.losses, spec->monitor, &next, &kept[1], err));
+        cn_staged_discard(table, spec->messages, kept, 2);
+        cn_arena_adopt(arena, &next);
+        spec->messages = kept[1];
+        spec->base = NULL;
+    }
+}
+
+cenote_status cn_staged_commit(const cn_table *table, const cn_commit_spec *given, cn_commit_result *result,
+                               cenote_error *err) {
+    CN_AUTO(cn_arena) arena = {0};
+    cn_commit_spec spec = *given;
+    *result = (cn_commit_result){0};
+    if (spec.is_staged && spec.overwrite != CN_OVERWRITE_NONE && cn_table_has_key(&table->config) && !spec.dry_run)
+        CN_TRY(cn_compact_staged(table, given->messages, false, spec.monitor, &arena, &spec.messages, err));
+    cenote_status status = commit_rebasing(table, &spec, &arena, result, err);
+    bool landed = status == CENOTE_OK && result->outcome == CN_COMMITTED;
+    bool is_refused = status == CENOTE_OK ? !landed : !result->files_in_use;
+    if (spec.messages.items != given->messages.items && landed)
+        cn_staged_discard(table, given->messages, &spec.messages, 1);
+    if (spec.messages.items != given->messages.items && is_refused)
+        cn_staged_discard(table, spec.messages, &given->messages, 1);
+    CN_TRY(status);
+    if (landed && result->foreign_writer && !table->ledger->lock && !table->ledger->on_server)
+        cn_log(table->site.context, CENOTE_LOG_WARNING,
                "another Paimon implementation also writes %s, and no lock is shared with it; if it commits at the "
                "same moment it can overwrite a snapshot",
-               site->root);
-    if (result->raced_on_keys)
-        cn_log(site->context, CENOTE_LOG_WARNING,
-               "another commit wrote the same buckets of %s meanwhile; for a key in both, either version may win",
-               site->root);
+               table->site.root);
+    cn_compact_after_write(table, &spec, result);
     return CENOTE_OK;
 }
 
@@ -92,99 +119,6 @@ cenote_status cn_table_commit(const cn_table *table, cn_messages messages, const
     *result = (cn_commit_result){0};
     CN_TRY(cn_commit_spec_of(&table->config, options, &arena, &spec, err));
     spec.messages = messages;
+    spec.is_staged = true;
     return cn_staged_commit(table, &spec, result, err);
-}
-
-typedef struct {
-    const cn_table *table;
-    CN_VEC(const char *) paths;
-    cn_map names, directories;
-    cn_arena arena;
-} staged_files;
-
-static void staged_files_clear(staged_files *self) {
-    free(self->paths.items);
-    cn_map_clear(&self->names);
-    cn_map_clear(&self->directories);
-    cn_arena_clear(&self->arena);
-}
-
-static cenote_status add_path(staged_files *self, const char *name, const char *path, cenote_error *err) {
-    CN_TRY(cn_map_add(&self->names, cn_bytes_of(name), NULL, NULL, err));
-    cn_bytes directory = {(const uint8_t *)path, (size_t)(strrchr(path, '/') - path)};
-    CN_TRY(cn_map_add(&self->directories, directory, NULL, NULL, err));
-    return CN_VEC_PUSH(&self->paths, path, err);
-}
-
-static bool has_name(cn_data_files files, const char *name) {
-    for (size_t i = 0; i < files.count; i++)
-        if (strcmp(files.items[i].name, name) == 0) return true;
-    return false;
-}
-
-static cenote_status add_message(staged_files *self, const cn_message *message, cenote_error *err) {
-    const cn_table *table = self->table;
-    const char *directory, *path;
-    CN_TRY(cn_bucket_path(&table->site, &table->config, message->partition, message->bucket, CN_SPELLING_JAVA,
-                          &self->arena, &directory, err));
-    CN_TRY(cn_map_add(&self->directories, cn_bytes_of(directory), NULL, NULL, err));
-    const cn_data_files lists[] = {message->new_files, message->changelog_files, message->compact_changelog,
-                                   message->compact_after};
-    for (size_t list = 0; list < CN_COUNT(lists); list++)
-        for (size_t i = 0; i < lists[list].count; i++) {
-            const cn_data_file *file = &lists[list].items[i];
-            if (list + 1 == CN_COUNT(lists) && has_name(message->compact_before, file->name)) continue;
-            CN_TRY(cn_data_file_path(directory, file, &self->arena, &path, err));
-            CN_TRY(add_path(self, file->name, path, err));
-        }
-    const cn_index_entries indexes[] = {message->new_indexes, message->vectors.added, message->compact_vectors.added};
-    for (size_t list = 0; list < CN_COUNT(indexes); list++)
-        for (size_t i = 0; i < indexes[list].count; i++) {
-            const cn_index_entry *index = &indexes[list].items[i];
-            CN_TRY(cn_index_file_path(&table->site, &table->config, index, &self->arena, &path, err));
-            CN_TRY(add_path(self, index->name, path, err));
-        }
-    return CENOTE_OK;
-}
-
-static cenote_status list_staged(staged_files *self, cn_messages messages, cenote_error *err) {
-    for (size_t i = 0; i < messages.count; i++) CN_TRY(add_message(self, &messages.items[i], err));
-    return CENOTE_OK;
-}
-
-static cenote_status delete_staged(staged_files *self, cenote_error *err) {
-    const cn_site *site = &self->table->site;
-    if (self->paths.count) CN_TRY(cn_store_delete(site->store, self->paths.items, self->paths.count, err));
-    for (size_t i = 0; i < self->directories.keys.count; i++) {
-        char *directory;
-        CN_SET(directory, cn_arena_text(&self->arena, (const char *)self->directories.keys.items[i].data), err);
-        while (cn_starts_with(directory, site->root) && strlen(directory) > strlen(site->root)) {
-            cn_store_prune_directory(site->store, directory);
-            *strrchr(directory, '/') = 0;
-        }
-    }
-    return CENOTE_OK;
-}
-
-cenote_status cn_staged_delete(const cn_table *table, cn_messages messages, cenote_error *err) {
-    CN_AUTO(staged_files) staged = {.table = table};
-    CN_TRY(list_staged(&staged, messages, err));
-    return delete_staged(&staged, err);
-}
-
-static cenote_status refuse_if_staged(void *state, cn_manifest_entry *entry, cenote_error *err) {
-    if (cn_map_find(&((staged_files *)state)->names, cn_bytes_of(entry->file.name)) < 0) return CENOTE_OK;
-    return cn_fail(err, CENOTE_INVALID, "cannot abort: %s was committed", entry->file.name);
-}
-
-cenote_status cn_table_abort(const cn_table *table, cn_messages messages, cenote_error *err) {
-    CN_AUTO(staged_files) staged = {.table = table};
-    CN_TRY(list_staged(&staged, messages, err));
-    const cn_snapshot *latest;
-    cn_manifests manifests;
-    CN_TRY(table->ledger->latest(table->ledger, NULL, &staged.arena, &latest, err));
-    CN_TRY(cn_snapshot_manifests(&table->site, latest, &staged.arena, &manifests, err));
-    for (size_t i = 0; i < manifests.count; i++)
-        CN_TRY(cn_manifest_visit(&table->site, &manifests.items[i], refuse_if_staged, &staged, err));
-    return delete_staged(&staged, err);
 }

@@ -1,4 +1,4 @@
-/* staged.h: what becomes of the files that writers have staged: a commit by a caller's options, or deletion. */
+/* staged.h: commits the files that writers have staged, by a caller's options. */
 #ifndef CN_TABLE_STAGED_H
 #define CN_TABLE_STAGED_H
 
@@ -13,10 +13,9 @@ CN_CHECKED cenote_status cn_partition_filter(const cn_table_config *config, cons
  * the monitor. */
 CN_CHECKED cenote_status cn_commit_spec_of(const cn_table_config *config, const cenote_write_options *options,
                                            cn_arena *arena, cn_commit_spec *out, cenote_error *err);
-/* cn_commit, with a warning in the log for each risk that the result shows. */
+/* cn_commit, and then the compaction that is due. If the files are staged ones, it first settles an overwrite's, and
+ * rebases an upsert's as often as it must. Those that it replaces it deletes, once their successors are committed. */
 CN_CHECKED cenote_status cn_staged_commit(const cn_table *table, const cn_commit_spec *spec, cn_commit_result *result,
                                           cenote_error *err);
-/* Deletes the files that the messages' writers made, and the directories that this leaves empty. */
-CN_CHECKED cenote_status cn_staged_delete(const cn_table *table, cn_messages messages, cenote_error *err);
 
 #endif

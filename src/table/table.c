@@ -31,6 +31,21 @@ cenote_status cn_table_open(cenote_context *context, const cn_table_spec *spec, 
     return CENOTE_OK;
 }
 
+static cenote_status lend_ledger(void *ledger, const cn_site *site, cn_ledger **out, cenote_error *err) {
+    (void)site, (void)err;
+    *out = ledger;
+    return CENOTE_OK;
+}
+
+cenote_status cn_table_with_schema(const cn_table *table, const cn_schema *schema, cn_table **out, cenote_error *err) {
+    const cn_site *site = &table->site;
+    cn_table_spec spec = {site->store, site->root,   site->branch, schema, table->overrides.items,
+                          lend_ledger, table->ledger};
+    CN_TRY(cn_table_open(site->context, &spec, out, err));
+    (*out)->borrows_ledger = true;
+    return CENOTE_OK;
+}
+
 cn_table *cn_table_retain(cn_table *table) {
     atomic_fetch_add(&table->references, 1);
     return table;
@@ -38,7 +53,7 @@ cn_table *cn_table_retain(cn_table *table) {
 
 void cn_table_release(cn_table *table) {
     if (!table || atomic_fetch_sub(&table->references, 1) != 1) return;
-    cn_ledger_ref_clear(&table->ledger);
+    if (!table->borrows_ledger) cn_ledger_ref_clear(&table->ledger);
     cn_store_release(table->site.store);
     cenote_context_close(table->site.context);
     cn_arena_clear(&table->arena);

@@ -24,6 +24,7 @@ typedef struct {
     cn_options overrides;
     cn_table_config config;
     cn_ledger *ledger;
+    bool borrows_ledger;
     cn_arena arena;
     atomic_size_t references;
 } cn_table;
@@ -31,6 +32,9 @@ typedef struct {
 /* CENOTE_NOT_FOUND if there is no schema. No feature is refused here: scans and writers do that. */
 CN_CHECKED cenote_status cn_table_open(cenote_context *context, const cn_table_spec *spec, cn_table **out,
                                        cenote_error *err);
+/* The same table under another of its schemas. It must be released before `table`. */
+CN_CHECKED cenote_status cn_table_with_schema(const cn_table *table, const cn_schema *schema, cn_table **out,
+                                              cenote_error *err);
 cn_table *cn_table_retain(cn_table *table);
 void cn_table_release(cn_table *table);
 

@@ -9,6 +9,7 @@
 #include "table/flush.h"
 #include "table/input.h"
 #include "table/staged.h"
+#include "table/staged_files.h"
 
 /* What a buffered row costs beyond its values: its route, and its share of a flush's sort. */
 #define ROW_OVERHEAD_BYTES 16
@@ -57,6 +58,7 @@ cenote_status cn_table_writer_open(cn_table *table, const cenote_write_options *
         CN_SET(self->options.row_kind_column, cn_arena_text(&self->arena, options->row_kind_column), err);
     CN_TRY(cn_commit_spec_of(&table->config, options, &self->arena, &self->commit, err));
     CN_TRY(cn_file_target_init(&table->site, &table->config, options->dry_run != 0, &self->target, err));
+    self->target.keeps_input = table->config.changelog_producer == CN_PRODUCER_INPUT && options->mode == CENOTE_APPEND;
     self->routes.target = &self->target;
     self->routes.shard = options->shard;
     self->routes.shard_count = options->shard_count;
@@ -108,11 +110,29 @@ cenote_status cn_table_writer_write(cn_table_writer *self, const cn_type *type, 
     }
 }
 
+cenote_status cn_table_writer_copy(cn_table_writer *self, cn_stream *stored, cenote_error *err) {
+    CN_AUTO(cn_stream_ref) taken = stored;
+    for (;;) {
+        CN_AUTO(cn_batch) records = {0};
+        CN_TRY(cn_stream_next(taken, &records, err));
+        if (!records.length) return CENOTE_OK;
+        if (cn_table_has_key(&self->table->config)) {
+            cn_column *sequence_numbers = &records.children[--records.child_count - 1];
+            cn_column_clear(sequence_numbers);
+            *sequence_numbers = CN_MOVE(sequence_numbers[1]);
+        }
+        CN_TRY(accept(self, &records, err));
+    }
+}
+
 static cn_message message_of(const cn_table_writer *self, const cn_bucket_route *bucket) {
     return (cn_message){.partition = bucket->partition,
                         .bucket = bucket->number,
                         .total_buckets = self->table->config.bucket_count,
-                        .new_files = {bucket->files.files.items, bucket->files.files.count}};
+                        .new_files = cn_rolling_writer_files(&bucket->files),
+                        .changelog_files = cn_rolling_writer_files(&bucket->changelog),
+                        .base_snapshot_id = self->commit.base ? self->commit.base->id : 0,
+                        .base_run_count = bucket->level_zero_count + __builtin_popcountll(bucket->higher_levels)};
 }
 
 static cenote_status add_hash_index(cn_table_writer *self, const cn_assigner *assigner, cn_message *message,
@@ -152,35 +172,44 @@ cenote_status cn_table_writer_finish(cn_table_writer *self, cn_messages *out, ce
     return CENOTE_OK;
 }
 
+cenote_status cn_table_writer_export(cn_table_writer *self, cn_arena *arena, cn_messages *out, cenote_error *err) {
+    CN_AUTO(cn_buffer) bytes = {0};
+    cn_messages messages;
+    CN_TRY(cn_table_writer_finish(self, &messages, err));
+    CN_TRY(cn_messages_serialize(messages, &bytes, err));
+    CN_TRY(cn_messages_parse(cn_buffer_bytes(&bytes), arena, out, err));
+    cn_table_writer_hand_over(self);
+    return CENOTE_OK;
+}
+
+void cn_table_writer_number(cn_table_writer *self, int64_t identifier) {
+    self->commit.identifier = identifier;
+    self->commit.is_streamed = true;
+}
+
 void cn_table_writer_hand_over(cn_table_writer *self) { self->keep_files = self->finished; }
 
 cenote_status cn_table_writer_commit(cn_table_writer *self, cn_commit_result *result, cenote_error *err) {
     *result = (cn_commit_result){0};
     CN_TRY(cn_table_writer_finish(self, &self->commit.messages, err));
     CN_TRY(cn_monitor_report(self->options.monitor, (cenote_progress){"committing", self->row_count, 0, 0}, err));
-    self->commit.fresh_files = true;
+    self->commit.fresh_files = self->commit.is_staged = true;
     cenote_status status = cn_staged_commit(self->table, &self->commit, result, err);
     self->keep_files |= result->files_in_use;
     return status;
 }
 
-/* What cannot be deleted is an orphan, which harms nothing. */
-static void delete_files(cn_table_writer *self, cn_messages messages) {
-    cenote_error error;
-    if (cn_staged_delete(self->table, messages, &error) != CENOTE_OK)
-        cn_log(self->table->site.context, CENOTE_LOG_WARNING, "uncommitted files are left behind: %s", error.message);
-}
-
 static void abort_files(cn_table_writer *self) {
-    delete_files(self, (cn_messages){self->messages.items, self->messages.count});
+    cn_staged_discard(self->table, (cn_messages){self->messages.items, self->messages.count}, NULL, 0);
     for (size_t p = 0; !self->finished && p < self->routes.partitions.count; p++) {
         const cn_partition_route *partition = self->routes.partitions.items[p];
         for (size_t b = 0; b < partition->buckets.count; b++) {
             cn_bucket_route *bucket = partition->buckets.items[b];
-            if (!bucket || !bucket->files.current.name) continue;
+            if (!bucket || !(bucket->files.current.name || bucket->changelog.current.name)) continue;
+            cn_rolling_writer_drop_current(&bucket->changelog);
             cn_rolling_writer_drop_current(&bucket->files);
             cn_message message = message_of(self, bucket);
-            delete_files(self, (cn_messages){&message, 1});
+            cn_staged_discard(self->table, (cn_messages){&message, 1}, NULL, 0);
         }
     }
 }

@@ -16,10 +16,17 @@ CN_CHECKED cenote_status cn_table_writer_open(cn_table *table, const cenote_writ
 /* Takes `rows`, a stream of the ROW `type`, also on failure. After a failure here or below, only close. */
 CN_CHECKED cenote_status cn_table_writer_write(cn_table_writer *writer, const cn_type *type, cn_stream *rows,
                                                cenote_error *err);
+/* The same for the table's own records, as records.h yields them. They are neither checked nor changed. */
+CN_CHECKED cenote_status cn_table_writer_copy(cn_table_writer *writer, cn_stream *stored, cenote_error *err);
 /* Finishes every file, once however often it is called. The messages live as long as the writer. */
 CN_CHECKED cenote_status cn_table_writer_finish(cn_table_writer *writer, cn_messages *out, cenote_error *err);
 /* The finished files are now the caller's to commit or delete. */
 void cn_table_writer_hand_over(cn_table_writer *self);
+/* Finishes and hands over, with a copy of the messages. */
+CN_CHECKED cenote_status cn_table_writer_export(cn_table_writer *writer, cn_arena *arena, cn_messages *out,
+                                                cenote_error *err);
+/* Makes the commit one of a stream, with this id in the place of the options'. */
+void cn_table_writer_number(cn_table_writer *writer, int64_t identifier);
 /* Finishes and commits, with the outcomes of cn_commit. */
 CN_CHECKED cenote_status cn_table_writer_commit(cn_table_writer *writer, cn_commit_result *result, cenote_error *err);
 /* Deletes the files that no snapshot may name and that were not handed over, and the directories left empty. */
@@ -29,8 +36,6 @@ void cn_table_writer_close(cn_table_writer *self);
 CN_CHECKED cenote_status cn_table_commit(const cn_table *table, cn_messages messages,
                                          const cenote_write_options *options, cn_commit_result *result,
                                          cenote_error *err);
-/* Deletes the files that the messages' writers made. CENOTE_INVALID if the latest snapshot has any of them. */
-CN_CHECKED cenote_status cn_table_abort(const cn_table *table, cn_messages messages, cenote_error *err);
 
 typedef cn_table_writer *cn_table_writer_ref;
 static inline void cn_table_writer_ref_clear(cn_table_writer_ref *writer) { cn_table_writer_close(CN_MOVE(*writer)); }

@@ -226,6 +226,7 @@ cenote_status cn_change_build(const cn_table_config *config, const cn_commit_spe
                 : overwrite ? CN_COMMIT_OVERWRITE
                             : CN_COMMIT_APPEND,
         .replaces = overwrite,
+        .must_outrank = spec->is_staged && !compaction && !overwrite && !spec->dry_run,
         .by_predicate = overwrite && (spec->overwrite != CN_OVERWRITE_DYNAMIC || config->partition.count == 0),
         .predicate = overwrite && spec->overwrite == CN_OVERWRITE_STATIC ? spec->partitions : NULL,
     };

@@ -14,6 +14,7 @@ typedef struct {
     const cn_table_config *config;
     cn_commit_kind kind;
     bool replaces;               /* it deletes whatever is live in its scope; other OVERWRITEs name their files */
+    bool must_outrank;           /* its records must be merged after the live ones */
     cn_manifest_entries entries; /* in each bucket, DELETEs come first */
     cn_manifest_entries changelog;
     cn_index_entries new_indexes, base_indexes;

@@ -1,6 +1,8 @@
 /* check.c: the conflict checks on data files. */
 #include "table/commit/check.h"
 
+#include "merge/sections.h"
+
 typedef struct {
     const cn_change *change;
     cn_manifest_entries live;
@@ -126,18 +128,18 @@ static cenote_status check_levels(const cn_change *change, const placed_file *fi
     return CENOTE_OK;
 }
 
-/* A writer numbers its rows on from the highest in the bucket, so a live file that reaches its numbers came later. */
-static bool sequences_overlap(const placed_file *files, size_t count) {
-    for (size_t start = 0, end = 0; start < count; start = end) {
-        int64_t least_new = INT64_MAX, greatest_live = INT64_MIN;
-        for (; end < count && compare_buckets(&files[start], &files[end]) == 0; end++) {
-            const cn_data_file *file = &files[end].entry->file;
-            if (files[end].is_new) least_new = CN_MIN(least_new, file->min_sequence);
-            if (!files[end].is_new) greatest_live = CN_MAX(greatest_live, file->max_sequence);
+/* `files` are those of one bucket. */
+static cenote_status check_ranks(const cn_change *change, const placed_file *files, size_t count,
+                                 cn_commit_result *result, cenote_error *err) {
+    for (const placed_file *ours = files; ours < files + count; ours++)
+        for (const placed_file *live = files; ours->is_new && live < files + count; live++) {
+            if (live->is_new) continue;
+            CN_TRY(cn_file_may_outrank(ours->key_type, &live->entry->file, &ours->entry->file, &result->stale, err));
+            if (result->stale)
+                return cn_fail(err, CENOTE_CONFLICT, "another writer has added rows to %s",
+                               cn_change_place(change, live->entry->partition, live->entry->bucket).text);
         }
-        if (greatest_live >= least_new) return true;
-    }
-    return false;
+    return CENOTE_OK;
 }
 
 cenote_status cn_commit_check_files(const cn_change *change, cn_manifest_entries live, cn_commit_result *result,
@@ -158,6 +160,9 @@ cenote_status cn_commit_check_files(const cn_change *change, cn_manifest_entries
     placed_file *files;
     size_t count;
     CN_TRY(place_files(&self, &files, &count, err));
-    if (change->kind == CN_COMMIT_APPEND) result->raced_on_keys = sequences_overlap(files, count);
+    for (size_t start = 0, end = 0; change->must_outrank && start < count; start = end) {
+        while (end < count && compare_buckets(&files[start], &files[end]) == 0) end++;
+        CN_TRY(check_ranks(change, files + start, end - start, result, err));
+    }
     return check_levels(change, files, count, err);
 }

@@ -4,7 +4,7 @@
 
 #include "table/commit/change.h"
 
-/* `live` is the parent's live files in the change's scope. Sets result->raced_on_keys, and result->files_in_use if
+/* `live` is the parent's live files in the change's scope. Sets result->stale, and result->files_in_use if
  * a file of the change is live already. */
 CN_CHECKED cenote_status cn_commit_check_files(const cn_change *change, cn_manifest_entries live,
                                                cn_commit_result *result, cenote_error *err);

@@ -35,30 +35,22 @@ static void discard(const cn_site *site, const cn_pending_files *files) {
         cn_log(site->context, CENOTE_LOG_INFO, "unused manifests are left behind: %s", problem.message);
 }
 
-/* Sets the outcome if the user's newest snapshot shows that this commit was made before. A batch commit's identifier
- * is the highest there is, but says nothing about numbered commits. */
+/* Sets `found` if the user's newest commit shows that this one was made before. */
 static cenote_status find_repeat(committer *self, const cn_snapshot *latest, bool *found, cenote_error *err) {
     const cn_commit_spec *spec = self->job.spec;
-    int64_t searched_id = self->searched_id;
-    *found = false;
+    cn_user_commit last;
+    CN_TRY(cn_last_commit_of(self->job.writer.site, latest, self->searched_id, self->job.user,
+                             spec->identifier == CN_BATCH_IDENTIFIER, &last, err));
     self->searched_id = latest ? latest->id : 0;
-    for (int64_t id = self->searched_id; id > searched_id; id--) {
-        CN_AUTO(cn_arena) scratch = {0};
-        const cn_snapshot *snapshot = latest;
-        if (id != latest->id) CN_TRY(cn_snapshot_find(self->job.writer.site, id, &scratch, &snapshot, err));
-        if (!snapshot) break;
-        if (strcmp(snapshot->commit_user, self->job.user) != 0) continue;
-        if (snapshot->commit_identifier == CN_BATCH_IDENTIFIER && spec->identifier != CN_BATCH_IDENTIFIER) continue;
-        *found = snapshot->commit_identifier >= spec->identifier;
-        if (*found) self->job.result->snapshot_id = id;
-        break;
-    }
+    *found = last.snapshot_id && last.identifier >= spec->identifier;
+    if (*found) self->job.result->snapshot_id = last.snapshot_id;
     return CENOTE_OK;
 }
 
 typedef struct {
     const cn_manifest_writer *writer;
     cn_manifest_entries entries;
+    bool all_are_new;
 } file_search;
 
 static cenote_status confirm_file(void *argument, size_t index, cenote_error *err) {
@@ -69,7 +61,7 @@ static cenote_status confirm_file(void *argument, size_t index, cenote_error *er
     const char *path;
     bool exists;
     /* Above level 0 it may be an existing file at a new level, under another writer's spelling of the partition. */
-    if (entry->kind != CN_ENTRY_ADD || entry->file.level > 0) return CENOTE_OK;
+    if (entry->kind != CN_ENTRY_ADD || (entry->file.level > 0 && !search->all_are_new)) return CENOTE_OK;
     CN_TRY(cn_bucket_path(site, search->writer->config, entry->partition, entry->bucket, CN_SPELLING_JAVA, &scratch,
                           &path, err));
     CN_TRY(cn_data_file_path(path, &entry->file, &scratch, &path, err));
@@ -86,7 +78,8 @@ static cenote_status admit(committer *self, const cn_snapshot *parent, bool is_r
     cn_commit_result *result = self->job.result;
     int64_t parent_id = parent ? parent->id : 0;
     bool repeat = false;
-    if (self->is_first && spec->has_identifier) CN_TRY(find_repeat(self, parent, &repeat, err));
+    if (self->is_first && spec->has_identifier && !spec->may_repeat_identifier)
+        CN_TRY(find_repeat(self, parent, &repeat, err));
     *needed = !repeat;
     if (repeat) {
         result->outcome = CN_COMMIT_ALREADY_DONE;
@@ -102,7 +95,7 @@ static cenote_status admit(committer *self, const cn_snapshot *parent, bool is_r
         return CENOTE_OK;
     }
     if (spec->fresh_files || spec->dry_run || is_retry) return CENOTE_OK;
-    file_search search = {&self->job.writer, change->entries};
+    file_search search = {&self->job.writer, change->entries, spec->is_staged && change->replaces};
     return cn_parallel_for(self->job.writer.site->context, change->entries.count, confirm_file, &search, err);
 }
 
@@ -155,6 +148,14 @@ static void count_files(cn_manifest_entries delta, cn_commit_result *result) {
     }
 }
 
+void cn_commit_count_removed(cn_data_files files, cn_commit_result *result) {
+    result->snapshot_id += result->outcome != CN_COMMIT_DRY_RUN;
+    result->outcome = CN_COMMIT_DRY_RUN;
+    for (size_t i = 0; i < files.count; i++)
+        count_files((cn_manifest_entries){&(cn_manifest_entry){.kind = CN_ENTRY_DELETE, .file = files.items[i]}, 1},
+                    result);
+}
+
 static void report(const committer *self, const cn_draft *draft) {
     cn_commit_result *result = self->job.result;
     const cn_snapshot *parent = draft->publication.parent;
@@ -201,31 +202,33 @@ static cenote_status attempt(committer *self, bool is_retry, attempt_end *end, c
     return status;
 }
 
-/* Racers part ways if each waits a random share of a few attempts' time. The window stops growing early, or a writer
- * that has lost often would keep losing to newcomers. */
-static int64_t retry_wait_ms(const cn_table_config *config, const cenote_context *context, int64_t losses,
-                             int64_t attempt_ms) {
+cn_retries cn_retries_start(const cenote_context *context, const cn_table_config *config) {
+    return (cn_retries){context, config, cn_monotonic_ms(context), 0};
+}
+
+/* The window stops growing early, or a writer that has lost often would keep losing to newcomers. */
+cenote_status cn_retries_wait(cn_retries *self, int64_t attempt_ms, cenote_error *err) {
+    const cn_table_config *config = self->config;
+    int64_t spent_ms = cn_monotonic_ms(self->context) - self->first_ms;
+    if (++self->losses > config->commit_max_retries || spent_ms >= config->commit_timeout_ms)
+        return cn_fail(err, CENOTE_CONFLICT,
+                       "other writers won all %" PRId64 " attempts in %" PRId64
+                       " ms; commit.timeout and commit.max-retries set the limits",
+                       self->losses, spent_ms);
     int64_t unit_ms = CN_MIN(CN_MAX(config->commit_min_wait_ms, attempt_ms), INT32_MAX);
-    int64_t window_ms = CN_MIN(unit_ms * CN_MIN(losses, MAX_WAIT_FACTOR), config->commit_max_wait_ms);
-    return (int64_t)cn_random_below(context, (uint64_t)window_ms + 1);
+    int64_t window_ms = CN_MIN(unit_ms * CN_MIN(self->losses, MAX_WAIT_FACTOR), config->commit_max_wait_ms);
+    cn_sleep_ms(self->context, (int64_t)cn_random_below(self->context, (uint64_t)window_ms + 1));
+    return CENOTE_OK;
 }
 
 static cenote_status attempt_until_decided(committer *self, attempt_end *end, cenote_error *err) {
-    const cn_table_config *config = self->job.writer.config;
     const cenote_context *context = self->job.writer.site->context;
-    int64_t first_ms = cn_monotonic_ms(context);
-    for (int64_t attempts = 1;; attempts++) {
+    for (cn_retries retries = cn_retries_start(context, self->job.writer.config);;) {
         int64_t start_ms = cn_monotonic_ms(context);
         self->job.result->attempts++;
-        CN_TRY(attempt(self, attempts > 1, end, err));
+        CN_TRY(attempt(self, retries.losses > 0, end, err));
         if (*end != ATTEMPT_LOST) return CENOTE_OK;
-        int64_t now_ms = cn_monotonic_ms(context);
-        if (attempts > config->commit_max_retries || now_ms - first_ms >= config->commit_timeout_ms)
-            return cn_fail(err, CENOTE_CONFLICT,
-                           "other writers won all %" PRId64 " attempts in %" PRId64
-                           " ms; commit.timeout and commit.max-retries set the limits",
-                           attempts, now_ms - first_ms);
-        cn_sleep_ms(context, retry_wait_ms(config, context, attempts, now_ms - start_ms));
+        CN_TRY(cn_retries_wait(&retries, cn_monotonic_ms(context) - start_ms, err));
     }
 }
 

@@ -35,15 +35,37 @@ static bool needs_live_files(const cn_commit_job *job, const cn_snapshot *parent
     return job->writer.config->bucket_mode != CN_BUCKETS_UNAWARE && !starts_at(job->spec, parent);
 }
 
+/* Nothing records which partition has a key, so any rows that others have added may have moved one of the writer's. */
+static cenote_status check_keys_stayed(const cn_commit_job *job, cn_draft *draft, cenote_error *err) {
+    cn_messages messages = job->spec->messages;
+    int64_t parent_id = draft->snapshot.id - 1, base_id = parent_id;
+    bool moved = false;
+    for (size_t i = 0; i < messages.count; i++) {
+        base_id = CN_MIN(base_id, messages.items[i].base_snapshot_id);
+        moved |= messages.items[i].base_snapshot_id > parent_id;
+    }
+    for (int64_t id = parent_id; id > base_id && !moved; id--) {
+        const cn_snapshot *snapshot = draft->publication.parent;
+        if (id != parent_id) CN_TRY(cn_snapshot_find(job->writer.site, id, &draft->arena, &snapshot, err));
+        moved = !snapshot || snapshot->commit_kind != CN_COMMIT_COMPACT;
+    }
+    job->result->stale = moved;
+    return moved ? cn_fail(err, CENOTE_CONFLICT, "another writer may have moved keys between partitions") : CENOTE_OK;
+}
+
 /* Sets the delta: a replacement first deletes whatever is live in its scope now. */
 static cenote_status check_files(const cn_commit_job *job, cn_manifests manifests, cn_draft *draft, cenote_error *err) {
     const cn_change *change = job->change;
     cn_manifest_entries live = {0};
     /* A DELETE repeats its ADD's statistics, so that a reader which prunes by them drops both or neither. */
     cn_entry_filter filter = {keep_manifest, keep_entry, (void *)change, .drop_stats = !change->replaces};
-    if (needs_live_files(job, draft->publication.parent))
+    if (job->spec->base_entries && starts_at(job->spec, draft->publication.parent))
+        live = *job->spec->base_entries;
+    else if (needs_live_files(job, draft->publication.parent))
         CN_TRY(cn_live_entries(job->writer.site, manifests, &filter, &draft->arena, &live, err));
     CN_TRY(cn_commit_check_files(change, live, job->result, err));
+    if (change->must_outrank && change->config->bucket_mode == CN_BUCKETS_CROSS_PARTITION)
+        CN_TRY(check_keys_stayed(job, draft, err));
     draft->publication.delta = change->entries;
     draft->live = live;
     if (!change->replaces) return CENOTE_OK;
@@ -61,7 +83,9 @@ static cenote_status update_indexes(const cn_commit_job *job, cn_draft *draft, c
     if (change->kind == CN_COMMIT_APPEND && change->new_indexes.count == 0 && !relies_on_index) return CENOTE_OK;
     cn_index_entries current, next;
     CN_TRY(cn_index_manifest_read(job->writer.site, *name, &draft->arena, &current, err));
-    CN_TRY(cn_commit_apply_indexes(job->writer.site, change, current, &draft->arena, &next, err));
+    cenote_status status = cn_commit_apply_indexes(job->writer.site, change, current, &draft->arena, &next, err);
+    job->result->stale = status == CENOTE_CONFLICT && change->must_outrank;
+    CN_TRY(status);
     if (change->kind != CN_COMMIT_APPEND && !change->replaces)
         CN_TRY(cn_commit_apply_vectors(change, draft->live, next, &draft->arena, &next, err));
     if (change->new_indexes.count + change->vectors.added.count == 0 && next.count == current.count) return CENOTE_OK;

@@ -65,9 +65,7 @@ static cenote_status only_grew(const cn_site *site, const cn_table_config *confi
 }
 
 static cenote_status refuse_assignment(const cn_change *change, const cn_index_entry *entry, cenote_error *err) {
-    return cn_fail(err, CENOTE_CONFLICT,
-                   "another writer changed which keys belong in %s; write again, or give the table a fixed number of "
-                   "buckets to let writers add keys at the same time",
+    return cn_fail(err, CENOTE_CONFLICT, "another writer changed which keys belong in %s",
                    cn_change_place(change, entry->partition, entry->bucket).text);
 }
 

@@ -63,7 +63,7 @@ static cenote_status select_live_rows(join *self, cenote_error *err) {
     memset(self->selection, 0xff, cn_bits_size(span_rows(self)));
     if (!anchor->vector.range) return CENOTE_OK;
     const uint8_t *live;
-    CN_TRY(cn_vector_selection(self->scan->site, self->scan->config, anchor, &self->arena, &live, err));
+    CN_TRY(cn_vector_selection(self->scan->site, self->scan->config, anchor, NULL, &self->arena, &live, err));
     cn_bits_copy(live, offset_in(self, anchor), self->selection, 0, span_rows(self));
     return CENOTE_OK;
 }

@@ -175,7 +175,7 @@ static void replayed_and_impossible_messages_are_refused(void **state) {
     sample_assert_refused(sample_commit(PLAIN, &messages[1]), "partition columns");
 }
 
-static void a_rescale_conflicts_and_a_key_race_is_reported(void **state) {
+static void a_rescale_conflicts_and_so_does_an_outranked_upsert(void **state) {
     (void)state;
     sample_table_create("p INT, k INT", "primary-key=p,k;partition=p;bucket=2");
     sample_append("1", 0, "a");
@@ -186,14 +186,20 @@ static void a_rescale_conflicts_and_a_key_race_is_reported(void **state) {
     SAMPLE_OK(sample_commit((cn_commit_spec){.overwrite = CN_OVERWRITE_DYNAMIC}, &message));
     assert_conflict(commit_file(late, "1", "x"), "bucket 1 of partition p=1 for 4");
 
-    SAMPLE_OK(commit_file(late, "2", "c"));
-    assert_false(table.result.raced_on_keys);
-    SAMPLE_OK(commit_file(late, "2", "d"));
-    assert_true(table.result.raced_on_keys);
-    message = sample_message("2", 0, "e");
-    message.new_files.items->min_sequence = message.new_files.items->max_sequence = 1;
-    SAMPLE_OK(sample_commit(late, &message));
-    assert_false(table.result.raced_on_keys);
+    late.is_staged = true;
+    for (int attempt = 0; attempt < 4; attempt++) {
+        static const struct {
+            const char *name, *key;
+            int64_t sequence;
+            bool stale;
+        } files[] = {{"c", "7", 0, false}, {"d", "7", 0, true}, {"e", "8", 0, false}, {"f", "7", 1, false}};
+        message = sample_message("2", 0, files[attempt].name);
+        cn_data_file *file = message.new_files.items;
+        file->min_key = file->max_key = sample_row(table.config.key.type, files[attempt].key);
+        file->min_sequence = file->max_sequence = files[attempt].sequence;
+        assert_int_equal(sample_commit(late, &message), files[attempt].stale ? CENOTE_CONFLICT : CENOTE_OK);
+        assert_int_equal(table.result.stale, files[attempt].stale);
+    }
 }
 
 static cn_message compaction(const char *input, const char *output, const char *least, const char *greatest) {
@@ -310,7 +316,7 @@ int main(void) {
         TABLE_TEST(another_encoding_is_the_same_partition),
         TABLE_TEST(identifiers_and_if_snapshot),
         TABLE_TEST(replayed_and_impossible_messages_are_refused),
-        TABLE_TEST(a_rescale_conflicts_and_a_key_race_is_reported),
+        TABLE_TEST(a_rescale_conflicts_and_so_does_an_outranked_upsert),
         TABLE_TEST(compactions_need_their_inputs_and_room),
         TABLE_TEST(a_key_stays_in_one_dynamic_bucket),
         TABLE_TEST(messages_round_trip_and_detect_damage),
