@@ -1,5 +1,6 @@
 /* compact.c: the public functions of compact.h. */
 #include "api/commit.h"
+#include "history/upkeep/upkeep.h"
 #include "meta/refusals.h"
 #include "table/rescale.h"
 #include "table/staged.h"
@@ -27,6 +28,7 @@ cenote_status cenote_table_compact(cenote_table *table, const cenote_compact_opt
     CN_TRY(cn_api_check_commit_result(result, err));
     CN_TRY(read_options(table, options, &arena, &spec, err));
     CN_TRY(cn_compact(table->table, &spec, &done, err));
+    cn_upkeep_after_commit(table->table, &done);
     return cn_api_report_commit(&done, result, err);
 }
 
@@ -72,5 +74,6 @@ cenote_status cenote_table_rescale(cenote_table *table, int32_t bucket_count, co
     CN_TRY(cn_features_check(&table->table->config, CN_ACCESS_WRITE, err));
     CN_TRY(set_bucket_count(table, bucket_count, spec.commit.dry_run, &arena, &altered, err));
     CN_TRY(cn_rescale(altered->table, bucket_count, &spec, &done, err));
+    cn_upkeep_after_commit(table->table, &done);
     return cn_api_report_commit(&done, result, err);
 }

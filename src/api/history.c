@@ -5,6 +5,7 @@
 #include "api/commit.h"
 #include "catalog/restore.h"
 #include "history/log.h"
+#include "history/upkeep/upkeep.h"
 #include "table/staged.h"
 
 static cenote_status export_snapshots(const cenote_table *table, cn_snapshots snapshots, struct ArrowArrayStream *out,
@@ -93,6 +94,7 @@ cenote_status cenote_table_restore(cenote_table *table, int64_t snapshot_id, con
         return cn_fail(err, CENOTE_INVALID, "a restore is of the whole table, not of a partition");
     CN_TRY(cn_commit_spec_of(&table->table->config, &given, &arena, &spec, err));
     CN_TRY(cn_restore(&subject, snapshot_id, tag, &spec, &done, err));
+    cn_upkeep_after_commit(table->table, &done);
     return cn_api_report_commit(&done, result, err);
 }
 

@@ -5,6 +5,7 @@
 #include "api/commit.h"
 #include "base/monitor.h"
 #include "column/arrow.h"
+#include "history/upkeep/upkeep.h"
 #include "column/type_text.h"
 #include "table/shard.h"
 #include "table/staged_files.h"
@@ -157,6 +158,7 @@ static cenote_status finish_and_commit(cenote_writer *writer, cenote_commit_resu
     CN_TRY(settle_table(writer->table, &writer->options, err));
     cn_commit_result done;
     CN_TRY(cn_table_writer_commit(writer->writer, &done, err));
+    cn_upkeep_after_commit(writer->table->table, &done);
     return cn_api_report_commit(&done, result, err);
 }
 
@@ -275,6 +277,7 @@ cenote_status cenote_table_commit(cenote_table *table, const cenote_bytes *messa
     CN_TRY(settle_table(table, &given, err));
     cn_commit_result done;
     CN_TRY(cn_table_commit(table->table, parsed, &given, &done, err));
+    cn_upkeep_after_commit(table->table, &done);
     return cn_api_report_commit(&done, result, err);
 }
 

@@ -42,6 +42,9 @@ typedef struct {
     X(consumer_list) \
     X(consumer_set) \
     X(consumer_drop) \
+    X(expire) \
+    X(vacuum) \
+    X(verify) \
     X(doctor) \
     X(rename) \
     X(drop) \

@@ -129,6 +129,10 @@ static cenote_status record(cn_arguments *arguments, const cn_flag *flag, const 
     case CN_FLAG_NUMBER:
         if (cn_cli_parse_number(text, &given->number)) return CENOTE_OK;
         return cn_cli_fail(err, CENOTE_INVALID, "--%s takes a whole number, 0 or more, not '%s'", flag->name, text);
+    case CN_FLAG_AGE:
+        if (cn_cli_parse_age(text, &given->number)) return CENOTE_OK;
+        return cn_cli_fail(err, CENOTE_INVALID, "--%s takes an age with a unit, such as 90s, 12h or 7d, not '%s'",
+                           flag->name, text);
     default: return check_choice(flag, text, err);
     }
 }

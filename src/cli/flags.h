@@ -11,6 +11,7 @@ typedef enum {
     CN_FLAG_TEXT,     /* --where EXPR */
     CN_FLAG_OPTIONAL, /* --overwrite, or --overwrite=all */
     CN_FLAG_NUMBER,   /* --limit 10; never negative */
+    CN_FLAG_AGE,      /* --older-than 7d; a number of milliseconds */
     CN_FLAG_NAMES,    /* --columns a,`b,c` */
     CN_FLAG_PAIR,     /* --set KEY=VALUE */
 } cn_flag_kind;

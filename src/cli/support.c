@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
+#include <strings.h>
 
 union cn_cli_allocation {
     union cn_cli_allocation *previous;
@@ -64,6 +65,30 @@ bool cn_cli_parse_number(const char *text, int64_t *out) {
     errno = 0;
     *out = strtoll(text, &end, 10);
     return errno == 0 && *end == '\0';
+}
+
+bool cn_cli_parse_age(const char *text, int64_t *out_ms) {
+    static const struct {
+        const char *names[4];
+        int64_t ms;
+    } units[] = {{{"ms", "milli", "millisecond"}, 1},
+                 {{"s", "sec", "second"}, 1000},
+                 {{"m", "min", "minute"}, 60000},
+                 {{"h", "hour"}, 3600000},
+                 {{"d", "day"}, 86400000},
+                 {{"w", "week"}, 604800000}};
+    size_t digits = strspn(text, "0123456789");
+    const char *unit = text + digits + strspn(text + digits, " ");
+    int64_t count = digits > 0 && digits < 18 ? strtoll(text, NULL, 10) : -1;
+    *out_ms = 0;
+    if (count < 0 || !*unit) return count == 0;
+    for (size_t i = 0; i < CN_CLI_COUNT(units); i++)
+        for (const char *const *name = units[i].names; *name; name++) {
+            size_t size = strlen(*name);
+            if (strncasecmp(unit, *name, size) == 0 && (!unit[size] || (size > 2 && strcasecmp(unit + size, "s") == 0)))
+                return !__builtin_mul_overflow(count, units[i].ms, out_ms);
+        }
+    return false;
 }
 
 void cn_cli_options_set(cn_cli_options *options, cn_cli_heap *heap, const char *key, const char *value) {

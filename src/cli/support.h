@@ -37,6 +37,8 @@ void cn_cli_heap_clear(cn_cli_heap *heap);
 
 /* Digits only; false for other text or a number that is too large. */
 bool cn_cli_parse_number(const char *text, int64_t *out);
+/* A number and a unit: "500ms", "90 s", "5min", "12h", "7 days", "2w". Only 0 needs no unit. */
+bool cn_cli_parse_age(const char *text, int64_t *out_ms);
 
 /* A growing option list, in which a key's last value wins. All-zero is empty. */
 typedef struct {

@@ -16,6 +16,15 @@ static cenote_status append_data_root(const cn_site *site, const char *directory
     return CENOTE_OK;
 }
 
+cenote_status cn_data_root(const cn_site *site, const cn_table_config *config, cn_arena *arena, const char **out,
+                           cenote_error *err) {
+    CN_AUTO(cn_buffer) path = {0};
+    CN_TRY(append_data_root(site, config->data_directory, arena, &path, err));
+    CN_TRY(cn_buffer_check(&path, err));
+    CN_SET(*out, cn_arena_copy(arena, path.data, path.size - 1), err);
+    return CENOTE_OK;
+}
+
 cenote_status cn_bucket_path(const cn_site *site, const cn_table_config *config, cn_bytes partition, int32_t bucket,
                              cn_spelling spelling, cn_arena *arena, const char **out, cenote_error *err) {
     CN_AUTO(cn_buffer) path = {0};

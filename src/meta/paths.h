@@ -18,6 +18,9 @@ typedef enum {
 /* Appends "k=v/k=v/" for a partition row, or nothing for an unpartitioned table. */
 CN_CHECKED cenote_status cn_partition_path(const cn_table_config *config, cn_bytes partition, cn_spelling spelling,
                                            cn_buffer *out, cenote_error *err);
+/* The directory that holds the partitions or the buckets. */
+CN_CHECKED cenote_status cn_data_root(const cn_site *site, const cn_table_config *config, cn_arena *arena,
+                                      const char **out, cenote_error *err);
 /* The full path of a bucket's directory. */
 CN_CHECKED cenote_status cn_bucket_path(const cn_site *site, const cn_table_config *config, cn_bytes partition,
                                         int32_t bucket, cn_spelling spelling, cn_arena *arena, const char **out,

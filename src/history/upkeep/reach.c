@@ -71,13 +71,6 @@ static cenote_status watch(cn_reach *self, const cn_root *root, cn_bytes json, c
     return CN_VEC_PUSH(&self->watched, watched, err);
 }
 
-/* A snapshot that is newer than the garbage has an old manifest only if its parent does. */
-static bool adds_nothing(const cn_reach *self, const cn_root *root) {
-    const size_t *unspared = self->needs.garbage->unspared;
-    return !self->needs.reads_all && unspared[CN_GARBAGE_DATA] == 0 && unspared[CN_GARBAGE_INDEX] == 0 &&
-           root->kind == CN_ROOT_SNAPSHOT && root->follows && !root->is_last && root->id > self->newest_source_id + 1;
-}
-
 static cenote_status count_batch(cn_reach *self, const cn_root *roots, size_t count, bool *settled, cenote_error *err) {
     CN_AUTO(cn_arena) scratch = {0};
     const cn_snapshot *snapshots[ROOTS_PER_BATCH];
@@ -101,8 +94,7 @@ static cenote_status count_new_roots(cn_reach *self, const cn_roots *roots, bool
         for (; next < roots->count && count < ROOTS_PER_BATCH; next++) {
             cn_root root = roots->items[next];
             if (has_path(&self->staying_as_changelog, &root)) root.kind = CN_ROOT_CHANGELOG;
-            if (!has_path(&self->leaving, &root) && !has_path(&self->counted, &root) && !adds_nothing(self, &root))
-                batch[count++] = root;
+            if (!has_path(&self->leaving, &root) && !has_path(&self->counted, &root)) batch[count++] = root;
         }
         CN_TRY(count_batch(self, batch, count, settled, err));
     }

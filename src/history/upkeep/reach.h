@@ -8,19 +8,16 @@
 typedef struct {
     cn_needs needs;
     cenote_monitor *monitor;
-    /* Unless `needs.reads_all`: no snapshot that the garbage came from has a higher id. */
-    int64_t newest_source_id;
 
     cn_map leaving, staying_as_changelog, counted; /* paths of roots */
     CN_VEC(struct cn_watched_root) watched;
     cn_arena arena;
 } cn_reach;
 
-/* The garbage must be complete before the first look. `quick` leaves unread what cannot change the result, and so does
- * not notice all damage. */
-static inline cn_reach cn_reach_of(cn_garbage *garbage, bool quick, int64_t newest_source_id, cenote_monitor *monitor) {
-    return (cn_reach){
-        {.garbage = garbage, .reads_all = !quick}, .monitor = monitor, .newest_source_id = newest_source_id};
+/* The garbage must be complete before the first look. `quick` leaves unread the manifests that cannot change the
+ * result, and so does not notice all damage. */
+static inline cn_reach cn_reach_of(cn_garbage *garbage, bool quick, cenote_monitor *monitor) {
+    return (cn_reach){{.garbage = garbage, .reads_all = !quick}, .monitor = monitor};
 }
 void cn_reach_clear(cn_reach *reach);
 

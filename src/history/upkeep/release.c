@@ -15,13 +15,9 @@ static cenote_status release(const cn_site *site, cn_snapshots released, cenote_
 
     CN_AUTO(cn_garbage) garbage = {0};
     CN_TRY(cn_garbage_init(site, &config, &garbage, err));
-    int64_t newest_id = 0;
-    for (const cn_snapshot *gone = released.items; gone != released.items + released.count; gone++) {
-        CN_TRY(cn_condemn_all(&garbage, gone, err));
-        newest_id = CN_MAX(newest_id, gone->id);
-    }
+    for (size_t i = 0; i < released.count; i++) CN_TRY(cn_condemn_all(&garbage, &released.items[i], err));
     if (cn_garbage_is_empty(&garbage)) return CENOTE_OK;
-    CN_AUTO(cn_reach) reach = cn_reach_of(&garbage, true, newest_id, NULL);
+    CN_AUTO(cn_reach) reach = cn_reach_of(&garbage, true, NULL);
     CN_TRY(cn_reach_conclude(&reach, err));
     CN_TRY(cn_garbage_settle(&garbage, err));
     return cn_garbage_delete(&garbage, prune, NULL, err);

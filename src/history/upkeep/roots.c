@@ -1,6 +1,8 @@
 /* roots.c: lists and reads roots, and says which manifest lists each kind needs. */
 #include "history/upkeep/roots.h"
 
+#include "base/pool.h"
+
 const char *cn_root_kind_name(cn_root_kind kind) {
     static const char *const names[] = {"snapshot", "changelog", "tag"};
     return names[kind];
@@ -59,8 +61,31 @@ cenote_status cn_root_read(const cn_site *site, const cn_root *root, cn_arena *a
     if (status != CENOTE_OK) return status == CENOTE_NOT_FOUND ? CENOTE_OK : status;
     CN_NEW(snapshot, arena, 1, err);
     CN_TRY(cn_context(cn_snapshot_parse(cn_buffer_bytes(&json), arena, snapshot, err), err, "%s", root->path));
+    if (root->id && snapshot->id != root->id)
+        return cn_fail(err, CENOTE_CORRUPT, "%s says that it is snapshot %" PRId64, root->path, snapshot->id);
     *out = snapshot;
     return CENOTE_OK;
+}
+
+typedef struct {
+    const cn_site *site;
+    const cn_root *roots;
+    cn_arena *arenas;
+    const cn_snapshot **out;
+} parallel_read;
+
+static cenote_status read_one(void *argument, size_t index, cenote_error *err) {
+    const parallel_read *self = argument;
+    return cn_root_read(self->site, &self->roots[index], &self->arenas[index], &self->out[index], err);
+}
+
+cenote_status cn_roots_read(const cn_site *site, const cn_root *roots, size_t count, cn_arena *arena,
+                            const cn_snapshot **out, cenote_error *err) {
+    parallel_read self = {site, roots, .out = out};
+    CN_NEW(self.arenas, arena, count, err);
+    cenote_status status = cn_parallel_for(site->context, count, read_one, &self, err);
+    for (size_t i = 0; i < count; i++) cn_arena_adopt(arena, &self.arenas[i]);
+    return status;
 }
 
 cenote_status cn_root_unchanged(const cn_site *site, const cn_root *root, cn_bytes json, bool *out, cenote_error *err) {

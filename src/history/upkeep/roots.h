@@ -33,6 +33,9 @@ CN_CHECKED cenote_status cn_sites_list(const cn_site *site, cn_arena *arena, cn_
 /* Gives NULL if the file is gone. */
 CN_CHECKED cenote_status cn_root_read(const cn_site *site, const cn_root *root, cn_arena *arena,
                                       const cn_snapshot **out, cenote_error *err);
+/* The same for several, in parallel. */
+CN_CHECKED cenote_status cn_roots_read(const cn_site *site, const cn_root *roots, size_t count, cn_arena *arena,
+                                       const cn_snapshot **out, cenote_error *err);
 /* Whether the root's file still has these bytes. */
 CN_CHECKED cenote_status cn_root_unchanged(const cn_site *site, const cn_root *root, cn_bytes json, bool *out,
                                            cenote_error *err);
