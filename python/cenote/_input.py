@@ -119,6 +119,8 @@ def definition_of(schema: Schema | None) -> dict[str, object]:
     """The arguments that give a new table its columns."""
     if schema is None or isinstance(schema, str):
         return {"columns": schema}
+    if is_instance(schema, "polars", "Schema"):  # not every version exports one
+        schema = require("polars", "a Polars schema").DataFrame(schema=schema)
     if hasattr(type(schema), "__arrow_c_schema__"):
         return {"schema": schema.__arrow_c_schema__()}  # type: ignore[union-attr]
     if isinstance(schema, Mapping) or not _is_single(schema):

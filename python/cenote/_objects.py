@@ -101,7 +101,7 @@ class _Converter:
 def _column(name: str, values: Any, target: Any) -> Any:
     from_pandas = is_instance(values, "pandas", "Series")
     try:
-        if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        if isinstance(values, str | bytes | Mapping) or not hasattr(values, "__iter__"):
             raise TypeError("expected a list of values")
         if isinstance(values, pyarrow.Array | pyarrow.ChunkedArray):
             return values

@@ -95,7 +95,8 @@ static PyObject *table_schema(cn_py_call *call) {
     return cn_py_from_schema(&schema);
 }
 
-PyObject *cn_py_list_of_table(cn_py_call *call, cenote_status (*list)(cenote_table *, struct ArrowArrayStream *, cenote_error *)) {
+PyObject *cn_py_list_of_table(cn_py_call *call,
+                              cenote_status (*list)(cenote_table *, struct ArrowArrayStream *, cenote_error *)) {
     cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
     struct ArrowArrayStream rows;
     CN_PY_RUN(call, list(table, &rows, &call->error));
