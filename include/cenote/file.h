@@ -24,7 +24,8 @@ typedef cenote_status (*cenote_reject_fn)(void *user_data, const cenote_rejected
 typedef struct {
     uint64_t struct_size;
     /* "csv", "tsv", "json", "jsonl", "parquet", "avro" or "orc". By default it is told from the first bytes, else
-     * from the extension, else from the content. */
+     * from the extension, else from the content. "debezium-json" reads change events as rows whose first column is
+     * CENOTE_ROW_KIND_COLUMN. */
     const char *format;
     /* For text formats; each overrides what would be detected. An unknown key is an error.
      *   delimiter    one ASCII character, or "tab"

@@ -4,7 +4,9 @@
 #include "api/predicate.h"
 #include "api/table.h"
 #include "column/arrow.h"
+#include "table/changes/feed.h"
 #include "table/fallback.h"
+#include "table/read.h"
 #include "table/system/explain.h"
 #include "table/system/listing.h"
 
@@ -16,6 +18,7 @@ struct cenote_scan {
     cn_selector selector;    /* of a system table, which is listed anew for each read */
     cn_arena arena;
     cn_scan *data;
+    const cn_change_range *changes; /* with `data`, if the table's options ask for an incremental read */
     cn_system_scan *listing;
     const cn_type *type;
     pthread_mutex_t mutex;
@@ -62,19 +65,42 @@ static cenote_status keep_selector(cenote_scan *scan, cn_selector selector, ceno
     return CENOTE_OK;
 }
 
+static cenote_status open_data(cenote_scan *scan, cn_scan_spec spec, cenote_error *err) {
+    const cenote_table *table = scan->table;
+    if (table->system) {
+        spec.levels = table->system->levels;
+        spec.kinds = table->system->kinds;
+    }
+    CN_TRY(cn_change_range_of_options(table->table, &scan->arena, &scan->changes, err));
+    if (scan->changes) {
+        if (spec.selector.snapshot_id || spec.selector.tag || spec.selector.as_of || spec.levels)
+            return cn_fail(err, CENOTE_INVALID, "an incremental read cannot also choose a snapshot, or be of $ro");
+        spec.pinned = true;
+        spec.kinds = spec.kinds ? spec.kinds : CN_KINDS_ADDS_ONLY;
+    }
+    CN_TRY(cn_scan_open(table->table, &spec, &scan->data, err));
+    scan->type = scan->data->type;
+    return scan->changes ? CENOTE_OK : cn_fallback_attach(scan->data, &spec, err);
+}
+
+static cenote_status read_data(cenote_scan *scan, cn_stream **out, cenote_error *err) {
+    if (!scan->changes) return cn_fallback_read(scan->data, out, err);
+    cn_stream *records;
+    CN_TRY(cn_feed_open(scan->data, scan->changes, (cn_feed_listener){0}, &records, err));
+    return cn_scan_present(scan->data, records, out, err);
+}
+
 static cenote_status open_scan(cenote_table *table, const cn_scan_spec *spec, cenote_scan **out, cenote_error *err) {
     CN_AUTO(scan_ref) scan = NULL;
     CN_SET(scan, malloc(sizeof *scan), err);
     *scan = (cenote_scan){
         .table = cn_api_retain_table(table), .context = table->catalog->context, .mutex = PTHREAD_MUTEX_INITIALIZER};
-    if (table->system) {
+    if (table->system && table->system->list) {
         CN_TRY(keep_selector(scan, spec->selector, err));
         CN_TRY(cn_system_scan_open(table->table, table->system, spec, &scan->listing, err));
         scan->type = scan->listing->columns.type;
     } else {
-        CN_TRY(cn_scan_open(table->table, spec, &scan->data, err));
-        CN_TRY(cn_fallback_attach(scan->data, spec, err));
-        scan->type = scan->data->columns.type;
+        CN_TRY(open_data(scan, *spec, err));
     }
     *out = CN_MOVE(scan);
     return CENOTE_OK;
@@ -125,7 +151,7 @@ cenote_status cenote_scan_schema(cenote_scan *scan, struct ArrowSchema *out, cen
 cenote_status cenote_scan_read(cenote_scan *scan, struct ArrowArrayStream *out, cenote_error *err) {
     CN_REQUIRE(err, scan, out);
     cn_stream *stream;
-    CN_TRY(scan->data ? cn_fallback_read(scan->data, &stream, err) : cn_system_scan_read(scan->listing, &stream, err));
+    CN_TRY(scan->data ? read_data(scan, &stream, err) : cn_system_scan_read(scan->listing, &stream, err));
     return cn_arrow_export_stream(scan->context, scan->type, stream, out, err);
 }
 
@@ -139,10 +165,18 @@ cenote_status cenote_table_read(cenote_table *table, const cenote_scan_options *
 
 cenote_status cenote_scan_count(cenote_scan *scan, uint64_t *out, cenote_error *err) {
     CN_REQUIRE(err, scan, out);
+    if (scan->changes) {
+        cn_stream *rows;
+        *out = 0;
+        CN_TRY(read_data(scan, &rows, err));
+        return cn_rows_count(rows, out, err);
+    }
     return scan->data ? cn_fallback_count(scan->data, out, err) : cn_system_scan_count(scan->listing, out, err);
 }
 
 static cenote_status check_has_splits(const cenote_scan *scan, cenote_error *err) {
+    if (scan->changes)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "an incremental read has no plan or splits; read it whole");
     if (scan->data) return CENOTE_OK;
     return cn_fail(err, CENOTE_UNSUPPORTED, "the system table $%s has no plan or splits; read it whole",
                    scan->listing->definition->name);

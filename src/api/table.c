@@ -3,6 +3,7 @@
 
 #include "column/arrow.h"
 #include "column/type_text.h"
+#include "table/audit.h"
 #include "table/system/listing.h"
 
 static const char *const *terminated(cn_names names, cn_arena *arena) {
@@ -54,7 +55,8 @@ static cenote_status new_handle(cenote_catalog *catalog, const cn_identifier *id
     CN_TRY(cn_identifier_keep(&self->identifier, &self->arena, err));
     if (identifier->system_table) {
         CN_TRY(cn_system_table_find(identifier->system_table, &self->system, err));
-        CN_TRY(cn_type_parse_columns(self->system->columns, &self->arena, &self->type, err));
+        if (self->system->kinds) CN_TRY(cn_audit_row(self->type, &self->arena, &self->type, err));
+        if (self->system->columns) CN_TRY(cn_type_parse_columns(self->system->columns, &self->arena, &self->type, err));
     }
     CN_TRY(fill_info(self, err));
     *out = CN_MOVE(self);

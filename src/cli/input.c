@@ -4,7 +4,7 @@
 #include "cli/output.h"
 
 const cn_flag cn_input_flags[] = {
-    {"input-format", CN_FLAG_TEXT, "csv|tsv|json|jsonl|parquet|avro|orc", "default: told from the file"},
+    {"input-format", CN_FLAG_TEXT, "csv|tsv|json|jsonl|parquet|avro|orc|debezium-json", "default: told from the file"},
     {"delimiter", CN_FLAG_TEXT, "CHARACTER", "what separates the input's cells, or 'tab'"},
     {"encoding", CN_FLAG_TEXT, "NAME", "utf-8, utf-16le, utf-16be, windows-1252 or latin-1"},
     {"quote", CN_FLAG_TEXT, "CHARACTER", "what quotes the input's cells: \", ' or 'none'"},

@@ -61,6 +61,9 @@ const cn_expression *cn_expression_not(cn_arena *arena, const cn_expression *chi
 CN_CHECKED cenote_status cn_expression_check_depth(unsigned depth, cenote_error *err);
 CN_CHECKED cenote_status cn_expression_parse(const char *sql, cn_arena *arena, const cn_expression **out,
                                              cenote_error *err);
+/* Reads "a = 1, b = NULL" as an AND whose children are all leaves of CN_PREDICATE_EQUAL. */
+CN_CHECKED cenote_status cn_expression_parse_assignments(const char *sql, cn_arena *arena, const cn_expression **out,
+                                                         cenote_error *err);
 /* Appends SQL that parses to an expression with the same meaning. Fails if it is too deep to parse. */
 CN_CHECKED cenote_status cn_expression_format(const cn_expression *expression, cn_buffer *out, cenote_error *err);
 /* The result refers to the types of `row` but not to the expression. It is NULL if every row matches. */

@@ -304,3 +304,31 @@ cenote_status cn_expression_parse(const char *sql, cn_arena *arena, const cn_exp
     filter_parser p = {.lexer = cn_lexer_over(sql), .arena = arena, .err = err};
     return cn_context(parse_filter(&p, out), err, "filter \"%s\"", cn_text_excerpt(cn_bytes_of(sql)).text);
 }
+
+static cenote_status parse_assignments(filter_parser *p, const cn_expression **out) {
+    CN_AUTO(cn_buffer) parts = {0};
+    cn_expression *list;
+    CN_NEW(list, p->arena, 1, p->err);
+    do {
+        operand column, value;
+        const cn_expression *part;
+        CN_TRY(parse_operand(p, &column));
+        if (!column.column) return cn_lexer_unexpected(&column.at, "a column", p->err);
+        CN_TRY(cn_lexer_expect(&p->lexer, "=", p->err));
+        CN_TRY(parse_operand(p, &value));
+        CN_TRY(compare(p, &column, equal, &value, &part));
+        cn_buffer_append(&parts, (const void *)&part, sizeof(const cn_expression *));
+        list->child_count++;
+    } while (cn_lexer_accept(&p->lexer, ","));
+    if (p->lexer.kind != CN_TOKEN_END) return cn_lexer_unexpected(&p->lexer, "a comma or the end", p->err);
+    CN_TRY(cn_buffer_check(&parts, p->err));
+    CN_SET(list->children, (const cn_expression *const *)cn_arena_copy(p->arena, parts.data, parts.size), p->err);
+    *out = list;
+    return CENOTE_OK;
+}
+
+cenote_status cn_expression_parse_assignments(const char *sql, cn_arena *arena, const cn_expression **out,
+                                              cenote_error *err) {
+    filter_parser p = {.lexer = cn_lexer_over(sql), .arena = arena, .err = err};
+    return cn_context(parse_assignments(&p, out), err, "assignment \"%s\"", cn_text_excerpt(cn_bytes_of(sql)).text);
+}

@@ -5,6 +5,14 @@
 #include "merge/fold/fold.h"
 #include "merge/versions.h"
 
+cenote_status cn_records_set_kind(cenote_context *context, cn_batch *records, cn_row_kind kind, cenote_error *err) {
+    cn_column *kinds = &records->children[records->child_count - 1];
+    cn_column_clear(kinds);
+    CN_TRY(cn_column_new_fixed(context, 1, records->length, kinds, err));
+    memset(kinds->values, (int)kind, kinds->length);
+    return CENOTE_OK;
+}
+
 cenote_status cn_merge_mark_needed(const cn_table_config *config, bool *columns, cenote_error *err) {
     CN_AUTO(cn_arena) scratch = {0};
     cn_merge_rules rules;

@@ -8,6 +8,10 @@
 typedef enum { CN_INSERT, CN_UPDATE_BEFORE, CN_UPDATE_AFTER, CN_DELETE } cn_row_kind;
 static inline bool cn_is_retract(int kind) { return kind & 1; }
 
+/* Gives every record of a batch that ends with its kinds this one. */
+CN_CHECKED cenote_status cn_records_set_kind(cenote_context *context, cn_batch *records, cn_row_kind kind,
+                                             cenote_error *err);
+
 /* How batches of records are laid out, and how they merge. A batch has some of the table's columns, then a BIGINT
  * sequence number unless the records are numbered by their order, and last a TINYINT cn_row_kind. */
 typedef struct {

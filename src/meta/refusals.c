@@ -29,6 +29,7 @@ static const option_rule option_rules[] = {
     {"manifest.compression", "zstd,zstandard,snappy,deflate,null", WRITING, false},
     {"sequence.snapshot-ordering", "false", ALWAYS, false},
     {"write.sequence-number-init-mode", "scan", WRITING, true},
+    {"postpone.merge-on-read", "false", READING, true},
     {"primary-key.nullable", "false", ALWAYS, false},
     {"pk-clustering-override", "false", ALWAYS, false},
     {"row-tracking.enabled", "false", WRITING, false},
@@ -57,11 +58,9 @@ static const struct {
 };
 
 static bool is_postponed(const cn_table_config *config) { return config->bucket_mode == CN_BUCKETS_POSTPONE; }
-static bool is_cross_partition(const cn_table_config *config) {
-    return config->bucket_mode == CN_BUCKETS_CROSS_PARTITION;
-}
 static bool key_lacks_partition(const cn_table_config *config) {
-    return cn_table_has_key(config) && config->key.count + config->partition.count != config->primary_key.count;
+    return config->bucket_mode == CN_BUCKETS_FIXED && cn_table_has_key(config) &&
+           config->key.count + config->partition.count != config->primary_key.count;
 }
 static bool has_binary_partition(const cn_table_config *config) {
     for (size_t i = 0; config->legacy_partition_names && i < config->partition.count; i++) {
@@ -76,9 +75,8 @@ static const struct {
     unsigned access;
     const char *name;
 } layout_rules[] = {
-    {is_postponed, ALWAYS, "postponed buckets (bucket=-2)"},
-    {is_cross_partition, WRITING, "cross-partition upserts (a primary key that lacks a partition column)"},
-    {key_lacks_partition, CN_ACCESS_CREATE, "a primary key that lacks a partition column"},
+    {is_postponed, WRITING, "postponed buckets (bucket=-2)"},
+    {key_lacks_partition, CN_ACCESS_CREATE, "fixed buckets and a primary key that lacks a partition column"},
     {has_binary_partition, ALWAYS, "a binary partition column and partition.legacy-name=true"},
 };
 

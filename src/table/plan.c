@@ -38,7 +38,7 @@ static cenote_status keep_manifest(void *state, const cn_manifest *manifest, boo
 
 static cenote_status keep_entry(void *state, const cn_manifest_entry *entry, bool *keep, cenote_error *err) {
     const planner *self = state;
-    *keep = entry->bucket != CN_POSTPONE_BUCKET && (entry->file.level > 0 || !self->scan->config->hides_level_zero);
+    *keep = entry->bucket != CN_POSTPONE_BUCKET && cn_scan_sees_level(self->scan, entry->file.level);
     return *keep ? cn_pruner_keep_entry(&self->pruner, entry, keep, err) : CENOTE_OK;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/monitor.h"
 #include "meta/vectors.h"
+#include "table/audit.h"
 #include "table/joined/join.h"
 #include "table/joined/ranges.h"
 #include "table/prune.h"
@@ -13,10 +14,11 @@ typedef struct {
     cn_scan *scan;
     cn_plan plan; /* its arena also holds what is below */
     cn_column_set columns;
+    cn_reading reading;
     cn_file_scan raw;
     cn_section_scan merged;
     const cn_predicate *after_merge; /* on the merge's output, which starts with `columns` */
-    const size_t *first_columns;     /* 0, 1, 2... */
+    const size_t *kept_columns;      /* of that output */
 
     size_t next_split, next_part;
     bool is_merged; /* this and the next are of the split at hand */
@@ -39,8 +41,8 @@ static void reader_ref_clear(reader_ref *self) { reader_release(*self); }
 
 static cenote_status filter_merged(void *state, cn_batch *batch, cenote_error *err) {
     const reader *self = state;
-    return cn_batch_select(self->raw.site->context, batch, self->after_merge, self->first_columns, self->columns.count,
-                           err);
+    return cn_batch_select(self->raw.site->context, batch, self->after_merge, self->kept_columns,
+                           self->raw.column_count, err);
 }
 
 /* Lists the marked columns that `list` lacks after those that it has. */
@@ -78,17 +80,24 @@ static cenote_status prepare_merging(reader *self, cenote_error *err) {
 
     cn_section_scan *merged = &self->merged;
     CN_TRY(cn_merge_spec_init(config, records.indexes, records.count, true, arena, &merged->merge, err));
-    size_t *counting;
+    size_t *counting, *merged_columns, *kept;
     CN_NEW(counting, arena, merged->merge.type->field_count, err);
-    for (size_t i = 0; i < merged->merge.type->field_count; i++) counting[i] = i;
-    self->first_columns = counting;
+    CN_NEW(merged_columns, arena, merged->merge.type->field_count, err);
+    CN_NEW(kept, arena, merged->merge.type->field_count, err);
+    for (size_t i = 0; i < merged->merge.type->field_count; i++) counting[i] = merged_columns[i] = kept[i] = i;
+    merged_columns[output.count] = cn_merge_kind_column(&merged->merge);
+    kept[self->columns.count] = output.count;
+    self->kept_columns = kept;
+    merged->exact_records = self->scan->kinds != CN_KINDS_NONE;
     merged->files = self->raw;
     merged->files.type = merged->merge.type;
     merged->files.columns = counting;
     merged->files.column_count = merged->merge.type->field_count;
     merged->files.filter = NULL;
     merged->files.batch_rows = CN_BATCH_ROWS;
-    merged->output = (cn_merge_output){NULL, output.count, .drop_retracts = true, .batch_rows = self->raw.batch_rows};
+    merged->output =
+        (cn_merge_output){merged_columns, output.count + merged->exact_records,
+                          .drop_retracts = self->scan->kinds <= CN_KINDS_OF_ROWS, .batch_rows = self->raw.batch_rows};
 
     ptrdiff_t *positions;
     CN_SET(positions, cn_column_positions(records, row, arena), err);
@@ -98,11 +107,29 @@ static cenote_status prepare_merging(reader *self, cenote_error *err) {
     return CENOTE_OK;
 }
 
+/* Has files give the kind after the wanted columns. */
+static cenote_status add_kind_column(reader *self, cenote_error *err) {
+    cn_arena *arena = &self->plan.arena;
+    size_t count = self->raw.type->field_count, *columns;
+    cn_field *fields;
+    CN_NEW(fields, arena, count + 1, err);
+    CN_NEW(columns, arena, self->columns.count + 1, err);
+    for (size_t i = 0; i < count; i++) fields[i] = self->raw.type->fields[i];
+    for (size_t i = 0; i < self->columns.count; i++) columns[i] = self->columns.indexes[i];
+    fields[count] =
+        (cn_field){.name = CN_VALUE_KIND_NAME, .type = cn_type_simple(CN_TYPE_TINYINT, false), .id = CN_VALUE_KIND_ID};
+    columns[self->raw.column_count++] = count;
+    self->raw.columns = columns;
+    CN_SET(self->raw.type, cn_type_row(arena, fields, count + 1, false), err);
+    return CENOTE_OK;
+}
+
 static cenote_status open_raw(reader *self, const cn_split *split, const cn_data_file *file, cn_stream **out,
                               cenote_error *err) {
     int64_t live_rows = cn_data_file_live_rows(file);
+    cn_file_choice choice = {.split = split, .file = file, .assume_inserts = !cn_table_has_key(self->scan->config)};
     if (!self->unread_rows || self->raw.filter || live_rows == CN_ABSENT)
-        return cn_file_stream_open(&self->raw, (cn_file_choice){.split = split, .file = file}, out, err);
+        return cn_file_stream_open(&self->raw, choice, out, err);
     *self->unread_rows += (uint64_t)live_rows;
     return CENOTE_OK;
 }
@@ -119,7 +146,9 @@ static cenote_status open_range(reader *self, const cn_split *split, cn_stream *
 static cenote_status step(reader *self, cn_stream **out, cenote_error *err) {
     const cn_table_config *config = self->scan->config;
     const cn_split *split = &self->plan.splits.items[self->next_split];
-    if (self->next_part == 0) self->is_merged = cn_split_is_merged(config, split);
+    if (self->next_part == 0)
+        self->is_merged =
+            self->reading == CN_READ_ROWS ? cn_split_is_merged(config, split) : self->reading == CN_READ_IN_KEY_ORDER;
     if (self->is_merged && self->next_part == 0)
         CN_TRY(cn_sections_of(config->key.type, split->files, &self->plan.arena, &self->sections, err));
     size_t part = self->next_part++;
@@ -153,16 +182,17 @@ static cenote_status report_progress(void *state, cn_batch *batch, cenote_error 
 }
 
 /* Takes the plan. */
-static cenote_status read_plan(cn_scan *scan, cn_plan *plan, uint64_t *unread_rows, cn_stream **out,
-                               cenote_error *err) {
+static cenote_status open_reader(cn_scan *scan, cn_plan *plan, cn_reading reading, uint64_t *unread_rows,
+                                 cn_stream **out, cenote_error *err) {
     CN_AUTO(reader_ref) self = NULL;
     CN_SET(self, calloc(1, sizeof *self), err);
     self->scan = cn_scan_retain(scan);
     self->plan = CN_MOVE(*plan);
+    self->reading = reading;
     self->unread_rows = unread_rows;
     self->columns = unread_rows ? (cn_column_set){0} : scan->columns;
     size_t batch_rows = scan->batch_rows;
-    if (scan->has_limit && !scan->row_filter) batch_rows = CN_MIN(batch_rows, CN_MAX(scan->limit, 1));
+    if (scan->has_limit && !scan->row_filter && !scan->audit) batch_rows = CN_MIN(batch_rows, CN_MAX(scan->limit, 1));
     self->raw = (cn_file_scan){.site = &scan->table->site,
                                .config = scan->config,
                                .schemas = scan->schemas,
@@ -173,16 +203,37 @@ static cenote_status read_plan(cn_scan *scan, cn_plan *plan, uint64_t *unread_ro
                                .batch_rows = batch_rows,
                                .no_pruning = scan->no_pruning,
                                .monitor = scan->monitor};
+    if (scan->kinds != CN_KINDS_NONE) CN_TRY(add_kind_column(self, err));
     if (cn_table_has_key(scan->config)) CN_TRY(prepare_merging(self, err));
 
     cenote_context *context = scan->table->site.context;
     reader *state = CN_MOVE(self);
     cn_stream *stream;
     CN_TRY(cn_stream_concat(context, (cn_parts){next_part, reader_release, state}, 0, &stream, err));
-    if (scan->monitor) CN_TRY(cn_stream_transform(stream, (cn_transform){report_progress, NULL, state}, &stream, err));
-    if (scan->has_limit) CN_TRY(cn_stream_limit(context, stream, scan->limit, &stream, err));
+    if (scan->monitor && state->plan.counts.rows)
+        CN_TRY(cn_stream_transform(stream, (cn_transform){report_progress, NULL, state}, &stream, err));
     *out = stream;
     return CENOTE_OK;
+}
+
+cenote_status cn_scan_read_files(cn_scan *scan, cn_splits splits, cn_reading reading, cn_stream **out,
+                                 cenote_error *err) {
+    return open_reader(scan, &(cn_plan){.splits = splits}, reading, NULL, out, err);
+}
+
+cenote_status cn_scan_present(const cn_scan *scan, cn_stream *rows, cn_stream **out, cenote_error *err) {
+    if (scan->audit) CN_TRY(cn_stream_transform(rows, cn_audit_transform(scan), &rows, err));
+    if (scan->has_limit) CN_TRY(cn_stream_limit(scan->table->site.context, rows, scan->limit, &rows, err));
+    *out = rows;
+    return CENOTE_OK;
+}
+
+/* Takes the plan. */
+static cenote_status read_plan(cn_scan *scan, cn_plan *plan, uint64_t *unread_rows, cn_stream **out,
+                               cenote_error *err) {
+    cn_stream *rows;
+    CN_TRY(open_reader(scan, plan, CN_READ_ROWS, unread_rows, &rows, err));
+    return cn_scan_present(scan, rows, out, err);
 }
 
 cenote_status cn_plan_read(cn_scan *scan, cn_plan *plan, cn_stream **out, cenote_error *err) {
@@ -206,7 +257,19 @@ cenote_status cn_scan_read_split(cn_scan *scan, cn_bytes split, cn_stream **out,
     bool keep;
     CN_TRY(cn_pruner_keep_entry(&(cn_pruner){.scan = scan}, &entry, &keep, err));
     plan.splits.count = keep;
+    for (size_t i = 0; keep && i < plan.splits.items->files.count; i++)
+        plan.counts.rows += (uint64_t)plan.splits.items->files.items[i].row_count;
     return read_plan(scan, &plan, NULL, out, err);
+}
+
+cenote_status cn_rows_count(cn_stream *rows, uint64_t *count, cenote_error *err) {
+    CN_AUTO(cn_stream_ref) stream = rows;
+    CN_AUTO(cn_batch) batch = {0};
+    do {
+        CN_TRY(cn_stream_next(stream, &batch, err));
+        *count += batch.length;
+    } while (batch.length);
+    return CENOTE_OK;
 }
 
 cenote_status cn_scan_count(cn_scan *scan, uint64_t *out, cenote_error *err) {
@@ -217,13 +280,9 @@ cenote_status cn_scan_count(cn_scan *scan, uint64_t *out, cenote_error *err) {
 
 cenote_status cn_plan_count(cn_scan *scan, cn_plan *plan, uint64_t *out, cenote_error *err) {
     uint64_t count = 0;
-    CN_AUTO(cn_stream_ref) stream = NULL;
-    CN_AUTO(cn_batch) batch = {0};
-    CN_TRY(read_plan(scan, plan, &count, &stream, err));
-    do {
-        CN_TRY(cn_stream_next(stream, &batch, err));
-        count += batch.length;
-    } while (batch.length);
+    cn_stream *stream;
+    CN_TRY(read_plan(scan, plan, scan->audit ? NULL : &count, &stream, err));
+    CN_TRY(cn_rows_count(stream, &count, err));
     *out = scan->has_limit ? CN_MIN(count, scan->limit) : count;
     return CENOTE_OK;
 }

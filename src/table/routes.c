@@ -18,6 +18,7 @@ void cn_routes_clear(cn_routes *self) {
         cn_assigner_clear(&partition->assigner);
     }
     free(self->partitions.items);
+    cn_key_index_close(self->keys);
     cn_map_clear(&self->partition_rows);
     cn_arena_clear(&self->arena);
     *self = (cn_routes){0};
@@ -110,6 +111,10 @@ static cenote_status place_rows(const cn_routes *self, const cn_batch *records, 
     const cn_table_config *config = self->target->config;
     const cenote_context *context = self->target->site->context;
     if (config->bucket_mode == CN_BUCKETS_DYNAMIC) return cn_row_hash_batch(context, &config->key, records, out, err);
+    if (self->keys) {
+        memcpy(out, cn_key_index_buckets(self->keys), records->length * sizeof *out);
+        return CENOTE_OK;
+    }
     if (config->bucket_count > 1)
         return cn_bucket_of_batch(context, config->bucket_function, &config->bucket_key, records, config->bucket_count,
                                   out, err);
@@ -135,10 +140,15 @@ static cenote_status add_to_partition(cn_routes *self, const cn_batch *records, 
     return CENOTE_OK;
 }
 
-cenote_status cn_routes_add(cn_routes *self, const cn_batch *records, uint32_t source, cenote_error *err) {
+cenote_status cn_routes_add(cn_routes *self, cn_batch *records, uint32_t source, cenote_error *err) {
     const cn_table_config *config = self->target->config;
     cenote_context *context = self->target->site->context;
+    if (config->bucket_mode == CN_BUCKETS_CROSS_PARTITION && !self->keys)
+        CN_TRY(
+            cn_key_index_open(self->target->site, config, self->base_manifests, self->base_indexes, &self->keys, err));
+    if (self->keys) CN_TRY(cn_key_index_place(self->keys, records, err));
     size_t count = records->length;
+    if (!count) return CENOTE_OK;
     CN_AUTO(cn_block_ref) scratch = NULL;
     CN_TRY(cn_block_new(context, count * (sizeof(cn_ref) + 2 * sizeof(int32_t) + 1), &scratch, err));
     cn_ref *refs = (cn_ref *)scratch->data;

@@ -6,6 +6,7 @@
 #include "column/gather.h"
 #include "table/assigner.h"
 #include "table/file_write.h"
+#include "table/key_index.h"
 
 typedef struct {
     int32_t number;
@@ -36,13 +37,15 @@ typedef struct {
 
     CN_VEC(cn_partition_route *) partitions; /* numbered as in `partition_rows` */
     cn_map partition_rows;
+    cn_key_index *keys;    /* of a cross-partition table, from its first rows on */
     size_t restored_count; /* of the partitions */
     cn_arena arena;
 } cn_routes;
 
 void cn_routes_clear(cn_routes *self);
-/* Adds each row of `records`, the buffered batch number `source`, to its bucket. */
-CN_CHECKED cenote_status cn_routes_add(cn_routes *routes, const cn_batch *records, uint32_t source, cenote_error *err);
+/* Adds each row of `records`, the buffered batch number `source`, to its bucket. In a cross-partition table it
+ * first changes the batch as cn_key_index_place does. */
+CN_CHECKED cenote_status cn_routes_add(cn_routes *routes, cn_batch *records, uint32_t source, cenote_error *err);
 /* The one bucket of a table that has neither partitions nor buckets. */
 CN_CHECKED cenote_status cn_routes_only_bucket(cn_routes *routes, cn_bucket_route **out, cenote_error *err);
 /* For the partitions met since the last call, continues each bucket's sequence numbers from its live files, and

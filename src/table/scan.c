@@ -4,6 +4,7 @@
 #include "base/monitor.h"
 #include "column/lookup.h"
 #include "meta/refusals.h"
+#include "table/audit.h"
 
 #define MAX_BATCH_ROWS ((size_t)1 << 24)
 
@@ -26,10 +27,17 @@ cenote_status cn_choose_columns(const cn_type *row, const char *const *names, cn
     return CENOTE_OK;
 }
 
-static cenote_status bind_filter(cn_scan *scan, const cn_expression *expression, cenote_error *err) {
+static cenote_status bind(cn_scan *scan, const cn_scan_spec *spec, cenote_error *err) {
     const cn_table_config *config = scan->config;
-    const cn_predicate *filter;
-    CN_TRY(cn_expression_bind(expression, config->schema->type, &scan->arena, &filter, err));
+    const cn_predicate *filter = NULL;
+    if (spec->kinds >= CN_KINDS_AUDIT_LOG) {
+        CN_TRY(cn_audit_bind(scan, spec, &filter, err));
+    } else {
+        CN_TRY(cn_choose_columns(config->schema->type, spec->columns, &scan->arena, &scan->columns, err));
+        scan->type = scan->columns.type;
+        if (spec->filter) CN_TRY(cn_expression_bind(spec->filter, config->schema->type, &scan->arena, &filter, err));
+    }
+    if (!filter) return CENOTE_OK;
     ptrdiff_t *mapping;
     CN_SET(mapping, cn_column_positions(config->partition, config->schema->type, &scan->arena), err);
     return cn_predicate_split(filter, mapping, &scan->arena, &scan->partition_filter, &scan->row_filter, err);
@@ -49,8 +57,8 @@ static cenote_status choose_version(cn_scan *scan, const cn_scan_spec *spec, cen
         scan->config = scan->origin->config;
         return CENOTE_OK;
     }
-    cn_version version;
-    CN_TRY(cn_table_version(scan->table, spec->selector, &scan->arena, &version, err));
+    cn_version version = {spec->snapshot, &scan->table->config};
+    if (!spec->pinned) CN_TRY(cn_table_version(scan->table, spec->selector, &scan->arena, &version, err));
     scan->snapshot = version.snapshot;
     scan->config = spec->table_schema ? &scan->table->config : version.config;
     return CENOTE_OK;
@@ -64,16 +72,27 @@ cenote_status cn_scan_open(cn_table *table, const cn_scan_spec *spec, cn_scan **
     scan->monitor = cn_monitor_retain(spec->monitor);
     scan->has_limit = spec->has_limit;
     scan->limit = spec->limit;
+    scan->levels = spec->levels;
+    scan->kinds = spec->kinds;
     scan->no_pruning = spec->no_pruning;
     scan->batch_rows = spec->batch_rows ? CN_MIN(spec->batch_rows, MAX_BATCH_ROWS) : CN_BATCH_ROWS;
 
     CN_TRY(choose_version(scan, spec, err));
     CN_TRY(cn_features_check(scan->config, CN_ACCESS_READ, err));
     CN_TRY(cn_schemas_open(&table->site, scan->config->schema, &scan->schemas, err));
-    CN_TRY(cn_choose_columns(scan->config->schema->type, spec->columns, &scan->arena, &scan->columns, err));
-    if (spec->filter) CN_TRY(bind_filter(scan, spec->filter, err));
+    CN_TRY(bind(scan, spec, err));
     *out = CN_MOVE(scan);
     return CENOTE_OK;
+}
+
+bool cn_scan_sees_level(const cn_scan *scan, int32_t level) {
+    if (!cn_table_has_key(scan->config)) return true;
+    switch (scan->levels) {
+    case CN_LEVELS_VISIBLE: return level > 0 || !scan->config->hides_level_zero;
+    case CN_LEVELS_ABOVE_ZERO: return level > 0;
+    case CN_LEVELS_TOP: return level >= scan->config->level_count - 1;
+    default: return true;
+    }
 }
 
 cn_scan *cn_scan_retain(cn_scan *scan) {

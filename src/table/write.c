@@ -40,7 +40,7 @@ static cenote_status load_base(cn_table_writer *self, cenote_error *err) {
     CN_TRY(cn_snapshot_manifests(&table->site, base, &self->arena, &self->routes.base_manifests, err));
     self->commit.base = base;
     self->commit.base_manifests = &self->routes.base_manifests;
-    if (table->config.bucket_mode != CN_BUCKETS_DYNAMIC) return CENOTE_OK;
+    if (table->config.bucket_mode == CN_BUCKETS_FIXED) return CENOTE_OK;
     return cn_index_manifest_read(&table->site, base->index_manifest, &self->arena, &self->routes.base_indexes, err);
 }
 
@@ -57,6 +57,7 @@ cenote_status cn_table_writer_open(cn_table *table, const cenote_write_options *
     if (options->row_kind_column)
         CN_SET(self->options.row_kind_column, cn_arena_text(&self->arena, options->row_kind_column), err);
     CN_TRY(cn_commit_spec_of(&table->config, options, &self->arena, &self->commit, err));
+    CN_TRY(cn_key_index_check_write(&table->config, self->commit.overwrite, err));
     CN_TRY(cn_file_target_init(&table->site, &table->config, options->dry_run != 0, &self->target, err));
     self->target.keeps_input = table->config.changelog_producer == CN_PRODUCER_INPUT && options->mode == CENOTE_APPEND;
     self->routes.target = &self->target;
@@ -108,6 +109,12 @@ cenote_status cn_table_writer_write(cn_table_writer *self, const cn_type *type, 
         CN_TRY(accept(self, &records, err));
         CN_TRY(cn_monitor_report(self->options.monitor, (cenote_progress){"writing", self->row_count, 0, 0}, err));
     }
+}
+
+cenote_status cn_table_writer_add(cn_table_writer *self, cn_batch *records, cenote_error *err) {
+    CN_AUTO(cn_batch) taken = CN_MOVE(*records);
+    self->row_count += taken.length;
+    return taken.length ? accept(self, &taken, err) : CENOTE_OK;
 }
 
 cenote_status cn_table_writer_copy(cn_table_writer *self, cn_stream *stored, cenote_error *err) {

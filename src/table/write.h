@@ -18,6 +18,8 @@ CN_CHECKED cenote_status cn_table_writer_write(cn_table_writer *writer, const cn
                                                cenote_error *err);
 /* The same for the table's own records, as records.h yields them. They are neither checked nor changed. */
 CN_CHECKED cenote_status cn_table_writer_copy(cn_table_writer *writer, cn_stream *stored, cenote_error *err);
+/* Takes a batch that needs no conversion and no check: the table's columns, and in a primary-key table the kinds. */
+CN_CHECKED cenote_status cn_table_writer_add(cn_table_writer *self, cn_batch *records, cenote_error *err);
 /* Finishes every file, once however often it is called. The messages live as long as the writer. */
 CN_CHECKED cenote_status cn_table_writer_finish(cn_table_writer *writer, cn_messages *out, cenote_error *err);
 /* The finished files are now the caller's to commit or delete. */

@@ -20,6 +20,11 @@ static const cn_flag write_flags[] = {
 
 static void close_writer(cenote_writer **writer) { cenote_writer_close(*writer); }
 
+static const char *kind_column(const cn_arguments *arguments) {
+    const char *named = cn_flag_text(arguments, "row-kind-column"), *format = cn_flag_text(arguments, "input-format");
+    return !named && format && strcmp(format, "debezium-json") == 0 ? CENOTE_ROW_KIND_COLUMN : named;
+}
+
 static cenote_status read_flags(cn_session *session, cenote_write_options *options) {
     static const char *const defining[] = {"schema", "primary-key", "partition-by", "comment"};
     const cn_arguments *arguments = &session->arguments;
@@ -33,7 +38,7 @@ static cenote_status read_flags(cn_session *session, cenote_write_options *optio
     if (overwrite) options->mode = strcmp(overwrite, "dynamic") == 0 ? CENOTE_OVERWRITE_DYNAMIC : CENOTE_OVERWRITE;
     options->fill_missing = cn_flag_given(arguments, "fill-missing");
     options->ignore_extra = cn_flag_given(arguments, "ignore-extra");
-    options->row_kind_column = cn_flag_text(arguments, "row-kind-column");
+    options->row_kind_column = kind_column(arguments);
     return CENOTE_OK;
 }
 
@@ -47,7 +52,7 @@ static cenote_status check_overwrite(cn_session *session) {
 
 /* A view of `schema` that owns nothing, without the column of row kinds. */
 static struct ArrowSchema stored_columns(cn_session *session, struct ArrowSchema schema) {
-    const char *kinds = cn_flag_text(&session->arguments, "row-kind-column");
+    const char *kinds = kind_column(&session->arguments);
     struct ArrowSchema **kept =
         (struct ArrowSchema **)cn_cli_alloc(&session->heap, (size_t)schema.n_children, sizeof(struct ArrowSchema *));
     int64_t count = 0;

@@ -63,7 +63,8 @@ cenote_status cn_any_reader_open(cenote_context *context, cn_source *source, con
 cenote_status cn_any_writer_open(cenote_context *context, const char *format, const cn_write_spec *spec,
                                  cn_output output, cn_writer **out, cenote_error *err) {
     cn_text_format text;
-    if (cn_text_format_find(format, &text)) return cn_text_writer_open(context, text, spec, output, out, err);
+    if (cn_text_format_find(format, &text) && text != CN_TEXT_DEBEZIUM)
+        return cn_text_writer_open(context, text, spec, output, out, err);
     const cn_format *typed = cn_format_find(format);
     if (!typed) return unknown_format(format, err);
     if (!typed->open_writer) return cn_fail(err, CENOTE_UNSUPPORTED, "%s files can be read but not written", format);

@@ -4,6 +4,7 @@
 #include "base/monitor.h"
 #include "base/pool.h"
 #include "base/utf8.h"
+#include "format/text/debezium.h"
 
 #define HEAD_MIN_BYTES ((size_t)128 << 10)
 #define HEAD_MAX_BYTES ((size_t)8 << 20)
@@ -122,6 +123,7 @@ cenote_status cn_chunker_next(cn_chunker *chunker, cn_text_chunk *out, cenote_er
         cut = chunk.is_last ? chunk.text.size : chunker->cut(chunker->cut_state, chunk.text);
     }
     CN_TRY(keep_rest(chunker, &chunk, cut, err));
+    if (chunker->events) CN_TRY(cn_debezium_to_rows(chunker->decoder.context, chunker->events, &chunk, err));
     chunker->started = true;
     chunker->ended = chunk.is_last;
     CN_TRY(report_progress(chunker, err));

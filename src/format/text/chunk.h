@@ -27,6 +27,7 @@ typedef struct {
     /* The size of the whole rows that `text` starts with, given that more text follows; it may be 0. */
     size_t (*cut)(const void *state, cn_bytes text);
     const void *cut_state;
+    const struct cn_text_read_options *events; /* if set, the text is Debezium's, and chunks hold its rows instead */
     /* The rest is chunk.c's. */
     const char *step;
     cn_buffer rest;

@@ -218,7 +218,7 @@ cenote_status cn_json_rows_open(cn_chunker *chunker, const cn_text_chunk *head, 
     self->options = options;
     *out = &self->syntax;
     cn_json_lexer lexer = {.text = cn_cursor_over(head->text)};
-    self->in_array = cn_json_lex_accept(&lexer, '[');
+    self->in_array = !chunker->events && cn_json_lex_accept(&lexer, '[');
     chunker->start_bytes = self->in_array ? lexer.text.pos : 0;
     chunker->cut = self->in_array ? cut_by_depth : cut_between_lines;
     CN_TRY(cn_chunker_survey(chunker,

@@ -10,8 +10,13 @@ bool cn_text_format_find(const char *name, cn_text_format *out) {
     static const struct {
         const char *name;
         cn_text_format format;
-    } names[] = {{"csv", CN_TEXT_CSV},          {"tsv", CN_TEXT_TSV},           {"json", CN_TEXT_JSON},
-                 {"jsonl", CN_TEXT_JSON_LINES}, {"ndjson", CN_TEXT_JSON_LINES}, {"table", CN_TEXT_TABLE}};
+    } names[] = {{"csv", CN_TEXT_CSV},
+                 {"tsv", CN_TEXT_TSV},
+                 {"json", CN_TEXT_JSON},
+                 {"jsonl", CN_TEXT_JSON_LINES},
+                 {"ndjson", CN_TEXT_JSON_LINES},
+                 {"table", CN_TEXT_TABLE},
+                 {"debezium-json", CN_TEXT_DEBEZIUM}};
     for (size_t i = 0; i < CN_COUNT(names); i++) {
         if (!cn_equal_ignoring_case(cn_bytes_of(name), names[i].name)) continue;
         *out = names[i].format;

@@ -6,7 +6,14 @@
 #include "cenote/file.h"
 #include "column/type.h"
 
-typedef enum { CN_TEXT_CSV, CN_TEXT_TSV, CN_TEXT_JSON, CN_TEXT_JSON_LINES, CN_TEXT_TABLE } cn_text_format;
+typedef enum {
+    CN_TEXT_CSV,
+    CN_TEXT_TSV,
+    CN_TEXT_JSON,
+    CN_TEXT_JSON_LINES,
+    CN_TEXT_TABLE,
+    CN_TEXT_DEBEZIUM
+} cn_text_format;
 /* By name or file extension, in any letter case. */
 bool cn_text_format_find(const char *name, cn_text_format *out);
 
@@ -15,7 +22,7 @@ struct cn_evidence_pool;
 typedef enum { CN_HEADER_DETECT, CN_HEADER_PRESENT, CN_HEADER_ABSENT } cn_header_choice;
 
 /* Text fields are NULL, and characters 0, where nothing was chosen. */
-typedef struct {
+typedef struct cn_text_read_options {
     char delimiter, decimal_mark;
     char quote; /* 0: cells are never quoted */
     const char *encoding, *null_text, *date_format;

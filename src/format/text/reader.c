@@ -120,6 +120,10 @@ static cenote_status open_syntax(text_reader *self, const cn_text_format *format
     CN_AUTO(cn_text_chunk) head = {0};
     CN_TRY(cn_chunker_head(&self->chunker, &head, err));
     self->is_json = format ? *format == CN_TEXT_JSON || *format == CN_TEXT_JSON_LINES : cn_json_rows_detect(head.text);
+    if (format && *format == CN_TEXT_DEBEZIUM) {
+        self->is_json = true;
+        self->chunker.events = options;
+    }
     if (self->is_json) return cn_json_rows_open(&self->chunker, &head, options, &self->arena, &self->syntax, err);
     char delimiter = format && *format == CN_TEXT_TSV ? '\t' : ',';
     return cn_csv_open(&self->chunker, &head, options, delimiter, &self->arena, &self->syntax, err);

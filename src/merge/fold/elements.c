@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 
-static void spell(const cn_column *column, size_t row, cn_buffer *out) {
+void cn_element_spell(const cn_column *column, size_t row, cn_buffer *out) {
     bool is_null = cn_column_is_null(column, row);
     cn_buffer_append_byte(out, is_null);
     if (is_null) return;
@@ -17,10 +17,10 @@ static void spell(const cn_column *column, size_t row, cn_buffer *out) {
         break;
     case CN_LAYOUT_LIST:
         for (int32_t at = column->offsets[row]; at < column->offsets[row + 1]; at++)
-            spell(column->children, (size_t)at, out);
+            cn_element_spell(column->children, (size_t)at, out);
         break;
     case CN_LAYOUT_STRUCT:
-        for (size_t i = 0; i < column->child_count; i++) spell(&column->children[i], row, out);
+        for (size_t i = 0; i < column->child_count; i++) cn_element_spell(&column->children[i], row, out);
         break;
     }
 }
@@ -30,8 +30,9 @@ cenote_status cn_element_ids(const cn_column *column, cn_column_set fields, uint
     CN_AUTO(cn_buffer) spelling = {0};
     for (size_t row = 0; row < column->length; row++) {
         spelling.size = 0;
-        if (!fields.count) spell(column, row, &spelling);
-        for (size_t i = 0; i < fields.count; i++) spell(&column->children[fields.indexes[i]], row, &spelling);
+        if (!fields.count) cn_element_spell(column, row, &spelling);
+        for (size_t i = 0; i < fields.count; i++)
+            cn_element_spell(&column->children[fields.indexes[i]], row, &spelling);
         size_t number;
         CN_TRY(cn_buffer_check(&spelling, err));
         CN_TRY(cn_map_add(&numbers, cn_buffer_bytes(&spelling), &number, NULL, err));

@@ -5,9 +5,13 @@
 
 #include <strings.h>
 
+static const cn_system_table audit_log_table = {.name = "audit_log", .kinds = CN_KINDS_AUDIT_LOG};
+static const cn_system_table read_optimized_table = {.name = "ro", .levels = CN_LEVELS_TOP};
+
 static const cn_system_table *const tables[] = {
-    &cn_snapshots_table,  &cn_schemas_table, &cn_options_table, &cn_files_table,    &cn_manifests_table,
-    &cn_partitions_table, &cn_buckets_table, &cn_tags_table,    &cn_branches_table, &cn_consumers_table,
+    &cn_snapshots_table, &cn_schemas_table,    &cn_options_table, &cn_files_table,
+    &cn_manifests_table, &cn_partitions_table, &cn_buckets_table, &cn_tags_table,
+    &cn_branches_table,  &cn_consumers_table,  &audit_log_table,  &read_optimized_table,
 };
 
 cenote_status cn_system_table_find(const char *name, const cn_system_table **out, cenote_error *err) {

@@ -3,7 +3,7 @@
 #ifndef CN_TABLE_SYSTEM_SYSTEM_H
 #define CN_TABLE_SYSTEM_SYSTEM_H
 
-#include "meta/config.h"
+#include "table/scan.h"
 #include "table/system/rows.h"
 
 /* The table that is being listed. */
@@ -19,6 +19,9 @@ typedef struct {
     const char *columns; /* SQL */
     cenote_status (*list)(const cn_system_source *source, cn_rows *rows, cenote_error *err);
     bool needs_snapshot; /* else the source's is NULL, so the listing works on a table whose latest is damaged */
+    /* A table without `columns` and `list` is a scan of the table's own rows, with these settings. */
+    cn_levels levels;
+    cn_kinds kinds;
 } cn_system_table;
 
 extern const cn_system_table cn_snapshots_table, cn_schemas_table, cn_options_table, cn_files_table, cn_manifests_table,
