@@ -21,6 +21,9 @@ typedef struct {
     X(create) \
     X(write) \
     X(read) \
+    X(delete) \
+    X(update) \
+    X(changes) \
     X(cat) \
     X(ls) \
     X(describe) \
@@ -36,6 +39,7 @@ typedef struct {
     X(branch_list) \
     X(branch_rename) \
     X(branch_drop) \
+    X(branch_merge) \
     X(branch_fast_forward) \
     X(restore) \
     X(rollback) \

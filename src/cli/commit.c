@@ -28,23 +28,26 @@ cenote_status cn_commit_options(cn_session *session, cenote_write_options *out) 
     return CENOTE_OK;
 }
 
-static void explain_outcome(cn_session *session, const cenote_commit_result *result) {
+static void explain_outcome(const cenote_commit_result *result, const char *action) {
     switch (result->outcome) {
     case CENOTE_NOTHING_TO_COMMIT: cn_terminal_say("Nothing to commit."); break;
     case CENOTE_ALREADY_COMMITTED:
         cn_terminal_say("Already committed, as of snapshot %" PRId64 "; nothing was written.", result->snapshot_id);
         break;
-    case CENOTE_WOULD_COMMIT:
-        cn_guard_report_dry_run(cn_cli_printf(&session->heap,
-                                              "add %" PRIu64 " rows, and remove %" PRIu64 " rows in %" PRIu64 " files",
-                                              result->rows, result->removed_rows, result->removed_files));
-        break;
+    case CENOTE_WOULD_COMMIT: cn_guard_report_dry_run(action); break;
     default: break;
     }
 }
 
 cenote_status cn_commit_report(cn_session *session, const cenote_commit_result *result) {
-    explain_outcome(session, result);
+    return cn_commit_report_as(session, result,
+                               cn_cli_printf(&session->heap,
+                                             "add %" PRIu64 " rows, and remove %" PRIu64 " rows in %" PRIu64 " files",
+                                             result->rows, result->removed_rows, result->removed_files));
+}
+
+cenote_status cn_commit_report_as(cn_session *session, const cenote_commit_result *result, const char *action) {
+    explain_outcome(result, action);
     bool no_snapshot = result->snapshot_id == 0 || result->outcome == CENOTE_WOULD_COMMIT;
     const cn_cell cells[] = {
         {.name = "location", .text = session->info.location},

@@ -38,8 +38,8 @@ void cn_output_text_options(cn_session *session, cn_cli_options *options) {
 
 static bool is_format(const char *format, const char *name) { return format && strcmp(format, name) == 0; }
 
-static cenote_status print(cn_session *session, struct ArrowArrayStream *rows, cn_cli_options chosen,
-                           cenote_monitor *monitor) {
+static cenote_status send_rows(cn_session *session, struct ArrowArrayStream *rows, cn_cli_options chosen,
+                               cenote_monitor *monitor, const char *terminal_format) {
     if (cn_flag_given(&session->arguments, "escape-formulas"))
         cn_cli_options_set(&chosen, &session->heap, "escape-formulas", "true");
     cenote_file_write_options options = CENOTE_FILE_WRITE_OPTIONS_INIT;
@@ -57,16 +57,39 @@ static cenote_status print(cn_session *session, struct ArrowArrayStream *rows, c
             rows->release(rows);
             return cn_session_misuse(session, "%s is not for a terminal: add --output FILE", options.format);
         }
-        if (!options.format) options.format = "table";
+        if (!options.format) options.format = terminal_format;
         unsigned width = cn_terminal_width(STDOUT_FILENO);
         if (width && is_format(options.format, "table"))
             cn_cli_options_set(&chosen, &session->heap, "width", cn_cli_printf(&session->heap, "%u", width));
         options.format_options = chosen.items;
     }
-    cenote_status status =
-        cenote_file_write_descriptor(session->context, STDOUT_FILENO, rows, &options, NULL, &session->error);
-    bool pipe_closed = status == CENOTE_CANCELLED && !cn_terminal_signal();
-    return pipe_closed ? CENOTE_OK : status;
+    return cenote_file_write_descriptor(session->context, STDOUT_FILENO, rows, &options, NULL, &session->error);
+}
+
+static cenote_status forgive_closed_pipe(cenote_status status) {
+    return status == CENOTE_CANCELLED && !cn_terminal_signal() ? CENOTE_OK : status;
+}
+
+static cenote_status print(cn_session *session, struct ArrowArrayStream *rows, cn_cli_options chosen,
+                           cenote_monitor *monitor) {
+    return forgive_closed_pipe(send_rows(session, rows, chosen, monitor, "table"));
+}
+
+cenote_status cn_output_check_live(cn_session *session, const char *flag) {
+    const char *format = cn_flag_text(&session->arguments, "format"),
+               *file = cn_flag_text(&session->arguments, "output");
+    if ((!file || strcmp(file, "-") == 0) &&
+        (!format || is_format(format, "csv") || is_format(format, "tsv") || is_format(format, "jsonl")))
+        return CENOTE_OK;
+    return cn_session_misuse(session, "%s prints to standard output, as csv, tsv or jsonl", flag);
+}
+
+cenote_status cn_output_changes(cn_session *session, struct ArrowArrayStream *rows, bool live, bool *complete) {
+    cn_cli_options chosen = {0};
+    cn_output_text_options(session, &chosen);
+    cenote_status status = send_rows(session, rows, chosen, session->monitor, live ? "csv" : "table");
+    *complete = status == CENOTE_OK;
+    return forgive_closed_pipe(status);
 }
 
 cenote_status cn_output_rows(cn_session *session, struct ArrowArrayStream *rows) {

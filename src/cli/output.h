@@ -16,6 +16,11 @@ extern const cn_flag cn_conversion_flags[];
 CN_CLI_CHECKED cenote_status cn_output_rows(cn_session *session, struct ArrowArrayStream *rows);
 /* The same, for a command that has cn_conversion_flags. */
 CN_CLI_CHECKED cenote_status cn_output_converted(cn_session *session, struct ArrowArrayStream *rows);
+/* Fails unless --format and --output let each row out at once, which `flag` needs. */
+CN_CLI_CHECKED cenote_status cn_output_check_live(cn_session *session, const char *flag);
+/* As cn_output_rows, but tells whether the reader took all the rows. With `live`, a terminal gets CSV too. */
+CN_CLI_CHECKED cenote_status cn_output_changes(cn_session *session, struct ArrowArrayStream *rows, bool live,
+                                               bool *complete);
 /* Opens the session's table, and prints what `list` gives for it. */
 CN_CLI_CHECKED cenote_status cn_output_listing(cn_session *session,
                                                cenote_status (*list)(cenote_table *, struct ArrowArrayStream *,

@@ -2,14 +2,10 @@
 #ifndef CN_NET_ENCODING_H
 #define CN_NET_ENCODING_H
 
-#include "base/buffer.h"
+#include "base/base64.h"
 
-/* These two write a C string: 2n + 1 bytes in lower case, and 4 * ceil(n / 3) + 1 bytes with padding. */
+/* Writes a C string of 2n + 1 bytes, in lower case. */
 void cn_hex_write(cn_bytes bytes, char *out);
-void cn_base64_write(cn_bytes bytes, char *out);
-void cn_base64_append(cn_buffer *out, cn_bytes bytes);
-/* Appends the decoded bytes; false unless `text` is padded Base64. */
-bool cn_base64_decode(cn_bytes text, cn_buffer *out);
 
 typedef enum {
     CN_URL_PART, /* one segment, name or value */

@@ -2,11 +2,11 @@
  * times, and Base64 as decimals or hex. A unit is never guessed: without the event's schema, ticks are refused. */
 #include "format/text/debezium.h"
 
+#include "base/base64.h"
 #include "cenote/changes.h"
 #include "column/value_text.h"
 #include "format/text/columns.h"
 #include "format/text/json_lex.h"
-#include "net/encoding.h"
 
 #define UNAVAILABLE "\"__debezium_unavailable_value\""
 #define NANOS_PER_SECOND 1000000000

@@ -121,8 +121,13 @@ static cenote_status attempt(runner *self, bool *again, cenote_error *err) {
     *again = status == CENOTE_NOT_FOUND && was_overtaken(&edit);
     if (status != CENOTE_OK) return *again ? lose(self, err) : status;
     CN_TRY(commit(self, &edit, again, err));
-    if (!*again && edit.row_count && self->result->outcome != CN_COMMIT_ALREADY_DONE)
-        self->result->rows_added = (int64_t)edit.row_count;
+    cn_commit_result *result = self->result;
+    if (*again || !edit.row_count || result->outcome == CN_COMMIT_ALREADY_DONE) return CENOTE_OK;
+    result->rows_added = (int64_t)edit.row_count;
+    if (self->options->dry_run && result->outcome == CN_COMMIT_SKIPPED_EMPTY) {
+        result->outcome = CN_COMMIT_DRY_RUN;
+        result->snapshot_id++;
+    }
     return CENOTE_OK;
 }
 

@@ -1,4 +1,5 @@
-/* rewrite.c: choosing and changing the rows of a batch, and noting what becomes of a bucket's files. */
+/* rewrite.c: choosing and changing the rows of a batch, and noting what becomes of a bucket's files.
+ * I1. Vectors cannot be described without being stored, so a dry run leaves out whatever would change one. */
 #include "table/edit/rewrite.h"
 
 #include "column/gather.h"
@@ -48,6 +49,7 @@ static cenote_status open_vectors(cn_bucket_rewrite *self, cenote_error *err) {
 }
 
 cenote_status cn_bucket_rewrite_remove(cn_bucket_rewrite *self, const cn_data_file *file, cenote_error *err) {
+    if (file->vector.index && self->edit->options->dry_run) return CENOTE_OK;
     if (!self->removed.items) CN_NEW(self->removed.items, &self->edit->arena, self->bucket->files.count, err);
     self->removed.items[self->removed.count++] = *file;
     if (!file->vector.index) return CENOTE_OK;
@@ -57,6 +59,7 @@ cenote_status cn_bucket_rewrite_remove(cn_bucket_rewrite *self, const cn_data_fi
 
 cenote_status cn_bucket_rewrite_mask(cn_bucket_rewrite *self, const cn_data_file *file, const uint8_t *rows,
                                      cenote_error *err) {
+    if (self->edit->options->dry_run) return CENOTE_OK;
     CN_TRY(open_vectors(self, err));
     for (int64_t start = 0; start < file->row_count; start += POSITIONS_AT_ONCE) {
         int64_t positions[POSITIONS_AT_ONCE];

@@ -147,7 +147,7 @@ static void features_are_refused_by_name(void **state) {
     } cases[] = {
         {"type", "format-table", false, false, false},
         {"type", "Materialized-Table", false, true, true},
-        {"merge-engine", "partial-update", true, false, false},
+        {"merge-engine", "partial-update", true, true, true},
         {"deletion-vectors.enabled", "TRUE", true, true, true},
         {"deletion-vectors.enabled", "true", false, true, true},
         {"data-evolution.enabled", "false", false, true, true},
@@ -156,7 +156,7 @@ static void features_are_refused_by_name(void **state) {
         {"row-tracking.enabled", "true", false, true, false},
         {"scan.fallback-branch", "b", false, true, true},
         {"fields.a.map.storage-layout", "shared-shredding", false, false, false},
-        {"bucket", "-2", true, false, false},
+        {"bucket", "-2", true, true, false},
         {"metadata.iceberg.storage", "hadoop-catalog", false, true, false},
     };
     for (size_t i = 0; i < CN_COUNT(cases); i++) {
