@@ -2,6 +2,7 @@
 #include "api/commit.h"
 #include "api/history.h"
 #include "column/arrow.h"
+#include "history/upkeep/upkeep.h"
 #include "table/changes/feed.h"
 #include "table/edit/rows.h"
 #include "table/read.h"
@@ -13,6 +14,7 @@ static cenote_status change_rows(cenote_table *table, const char *assignments, c
     CN_TRY(cn_api_check_commit_result(result, err));
     CN_TRY(cn_api_read_write_options(table, options, &given, err));
     CN_TRY(cn_table_change_rows(table->table, assignments, where, &given, &done, err));
+    cn_upkeep_after_commit(table->table, &done);
     return cn_api_report_commit(&done, result, err);
 }
 

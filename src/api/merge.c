@@ -4,6 +4,7 @@
 #include "api/commit.h"
 #include "api/history.h"
 #include "catalog/merge_base.h"
+#include "history/upkeep/upkeep.h"
 
 typedef struct {
     cenote_table *source, *target; /* with their latest schemas */
@@ -64,5 +65,6 @@ cenote_status cenote_table_merge_branch(cenote_table *table, const char *branch,
         cn_merge_base_confirm(&self.pair, self.head->id, done.snapshot_id, &problem) != CENOTE_OK)
         cn_log(table->catalog->context, CENOTE_LOG_WARNING, "the merge is committed, but not noted on the branch: %s",
                problem.message);
+    cn_upkeep_after_commit(self.target->table, &done);
     return cn_api_report_commit(&done, result, err);
 }

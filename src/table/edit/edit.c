@@ -5,16 +5,13 @@
 #include "base/monitor.h"
 #include "meta/refusals.h"
 #include "table/staged.h"
-
-#define MAX_WAIT_FACTOR 8
+#include "table/staged_files.h"
 
 static void cn_edit_clear(cn_edit *self) {
-    cenote_error problem;
     if (self->files_in_use && self->writer) cn_table_writer_hand_over(self->writer);
     cn_table_writer_close(self->writer);
-    if (!self->files_in_use && !self->options->dry_run &&
-        cn_staged_delete(self->table, (cn_messages){self->messages.items, self->messages.count}, &problem) != CENOTE_OK)
-        cn_log(self->table->site.context, CENOTE_LOG_WARNING, "uncommitted files are left behind: %s", problem.message);
+    if (!self->files_in_use && !self->options->dry_run)
+        cn_staged_discard(self->table, (cn_messages){self->messages.items, self->messages.count}, NULL, 0);
     free(self->messages.items);
     cn_arena_clear(&self->arena);
 }
@@ -49,7 +46,7 @@ typedef struct {
     const cenote_write_options *options;
     cn_edit_steps steps;
     cn_commit_result *result;
-    int64_t start_ms, losses;
+    cn_retries retries;
 } runner;
 
 static cenote_status stage(const runner *self, cn_edit *edit, cenote_error *err) {
@@ -63,23 +60,16 @@ static cenote_status stage(const runner *self, cn_edit *edit, cenote_error *err)
 }
 
 static cenote_status lose(runner *self, cenote_error *err) {
-    const cn_table_config *config = &self->table->config;
-    const cenote_context *context = self->table->site.context;
-    int64_t spent_ms = cn_monotonic_ms(context) - self->start_ms;
-    if (++self->losses > config->commit_max_retries || spent_ms >= config->commit_timeout_ms)
-        return cn_fail(err, CENOTE_CONFLICT,
-                       "other writers kept changing the table for %" PRId64 " attempts and %" PRId64
-                       " ms; commit.timeout and commit.max-retries set the limits",
-                       self->losses, spent_ms);
-    int64_t window_ms = CN_MIN(config->commit_min_wait_ms, INT32_MAX) * CN_MIN(self->losses - 1, MAX_WAIT_FACTOR);
-    cn_sleep_ms(context,
-                (int64_t)cn_random_below(context, (uint64_t)CN_MIN(window_ms, config->commit_max_wait_ms) + 1));
+    CN_TRY(cn_retries_wait(&self->retries, 0, err));
     return cn_monitor_check(self->options->monitor, err);
 }
 
 /* Sets `again` if the edit has to be staged anew. */
 static cenote_status commit(runner *self, cn_edit *edit, bool *again, cenote_error *err) {
     cn_ledger *ledger = self->table->ledger;
+    /* New records are renumbered to outrank what lands meanwhile, which cannot be done beside rewritten files. */
+    edit->commit.is_staged = edit->writer && !edit->messages.count;
+    bool may_be_outranked = edit->writer && edit->messages.count && cn_table_has_key(&self->table->config);
     edit->commit.fresh_files = edit->commit.has_if_snapshot = true;
     for (const cn_snapshot *checked = edit->snapshot, *latest;; checked = latest) {
         cenote_error failure;
@@ -96,8 +86,8 @@ static cenote_status commit(runner *self, cn_edit *edit, bool *again, cenote_err
             *again = checked != edit->snapshot;
             return *again ? CENOTE_OK : cn_error_forward(&failure, err);
         }
-        bool holds;
-        CN_TRY(self->steps.holds(self->steps.state, checked, latest, &holds, err));
+        bool holds = false;
+        if (!may_be_outranked) CN_TRY(self->steps.holds(self->steps.state, checked, latest, &holds, err));
         *again = !holds;
         if (*again) return CENOTE_OK;
     }
@@ -133,7 +123,7 @@ static cenote_status attempt(runner *self, bool *again, cenote_error *err) {
 
 cenote_status cn_edit_run(cn_table *table, const cenote_write_options *options, cn_edit_steps steps,
                           cn_commit_result *result, cenote_error *err) {
-    runner self = {table, options, steps, result, cn_monotonic_ms(table->site.context), 0};
+    runner self = {table, options, steps, result, cn_retries_start(table->site.context, &table->config)};
     *result = (cn_commit_result){0};
     if (options->mode != CENOTE_APPEND || options->partition || options->shard_count)
         return cn_fail(err, CENOTE_INVALID, "a write mode, a partition and shards apply only to writing rows");
