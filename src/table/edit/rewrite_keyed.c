@@ -94,7 +94,9 @@ static cenote_status rewrite_sections(const rewriter *self, cn_bucket_rewrite *b
 /* Gives the edit the finished files, so that it commits or deletes them. */
 static cenote_status hand_over(cn_edit *edit, const cn_split *bucket, cn_rolling_writer *files, cenote_error *err) {
     if (!files->files.count) return CENOTE_OK;
-    cn_message message = {.partition = bucket->partition, .bucket = bucket->bucket, .total_buckets = bucket->total_buckets,
+    cn_message message = {.partition = bucket->partition,
+                          .bucket = bucket->bucket,
+                          .total_buckets = bucket->total_buckets,
                           .new_files.count = files->files.count};
     CN_SET(message.new_files.items,
            cn_arena_copy(&edit->arena, files->files.items, files->files.count * sizeof(cn_data_file)), err);
