@@ -12,7 +12,8 @@ static void load(void) {
 #define AS_SYMBOL(name) {"curl_" #name, &cn_curl.name},
     static const cn_symbol symbols[] = {CN_CURL_FUNCTIONS(AS_SYMBOL)};
     static const char *const files[] = {"libcurl.so.4", "libcurl-gnutls.so.4", "libcurl.so", NULL};
-    if (cn_library_load(files, symbols, CN_COUNT(symbols), &load_result) != CENOTE_OK) return;
+    cenote_status status = cn_library_load(files, symbols, CN_COUNT(symbols), &load_result);
+    if (cn_context(status, &load_result, "network access (Debian's libcurl4)") != CENOTE_OK) return;
     CURLcode code = cn_curl.global_init(CURL_GLOBAL_DEFAULT);
     if (code != CURLE_OK)
         cn_error_set(&load_result, CENOTE_IO, "cannot start libcurl: %s", cn_curl.easy_strerror(code));

@@ -25,7 +25,8 @@ static void load(void) {
 #define AS_SYMBOL(name) {#name, &crypto.name},
     static const cn_symbol symbols[] = {CRYPTO_FUNCTIONS(AS_SYMBOL)};
     static const char *const files[] = {"libcrypto.so.3", "libcrypto.so.1.1", "libcrypto.so", NULL};
-    load_result.code = cn_library_load(files, symbols, CN_COUNT(symbols), &load_result);
+    load_result.code = cn_context(cn_library_load(files, symbols, CN_COUNT(symbols), &load_result), &load_result,
+                                  "OpenSSL (Debian's libssl3)");
 }
 
 cenote_status cn_digests_load(cenote_error *err) {

@@ -14,14 +14,16 @@ import pyarrow.parquet
 import pytest
 from boto3.s3.transfer import TransferConfig
 
-from support import need
+from support import need, optional
 from support.command import Cenote
+from support.gateway import Gateway
 from support.layout import file_names, snapshot_ids
 from support.minio import ACCESS_KEY, BUCKET, SECRET_KEY
 from support.peers import Driver, Peer
 from support.rows import assert_same_rows, records
 from support.store_checks import at_once
 
+COMMITS = int(os.environ.get("RACE_COMMITS", "2"))
 LARGE = random.Random(5).randbytes(11 << 20)
 
 
@@ -160,19 +162,28 @@ def test_paimon_peers_write_and_read_tables_in_both_dialects(gateway, key, tmp_p
             assert_same_rows(local.read("t"), expected)
 
 
+def race_pypaimon(gateway, key, folder):
+    """Eight processes commit COMMITS rows each. Gives the command, on their warehouse."""
+    with contextlib.ExitStack() as stack:
+        drivers = [stack.enter_context(contextlib.closing(Driver("pypaimon"))) for _ in range(8)]
+        writers = [Peer(driver, f"s3://{BUCKET}/{key}", gateway.s3.options) for driver in drivers]
+        patience = {"commit.max-retries": 200, "commit.max-retry-wait": "200ms"}
+        writers[0].create("t", "writer INT, n INT", options=patience)
+        at_once(lambda w: writers[w].read("t"), 8)
+        at_once(lambda w: [writers[w].write("t", [{"writer": w, "n": n}]) for n in range(COMMITS)], 8)
+    return Cenote(folder, gateway.bucket / key)
+
+
 def test_racing_pypaimon_processes_lose_no_commit(gateway, key, tmp_path):
     """PyPaimon tests a snapshot's name and then copies onto it. Only the gateway's guard makes that safe."""
-    commits, drivers = int(os.environ.get("RACE_COMMITS", "2")), [Driver("pypaimon") for _ in range(8)]
-    writers = [Peer(driver, f"s3://{BUCKET}/{key}", gateway.s3.options) for driver in drivers]
-    try:
-        writers[0].create(
-            "t", "writer INT, n INT", options={"commit.max-retries": 200, "commit.max-retry-wait": "200ms"}
-        )
-        at_once(lambda w: writers[w].read("t"), 8)
-        at_once(lambda w: [writers[w].write("t", [{"writer": w, "n": n}]) for n in range(commits)], 8)
-    finally:
-        for driver in drivers:
-            driver.close()
-    local = Cenote(tmp_path, gateway.bucket / key)
-    assert snapshot_ids(file_names(local.table_path("t"))) == list(range(1, 8 * commits + 1))
-    assert_same_rows(local.read("t"), [{"writer": w, "n": n} for w in range(8) for n in range(commits)])
+    local = race_pypaimon(gateway, key, tmp_path)
+    assert snapshot_ids(file_names(local.table_path("t"))) == list(range(1, 8 * COMMITS + 1))
+    assert_same_rows(local.read("t"), [{"writer": w, "n": n} for w in range(8) for n in range(COMMITS)])
+
+
+def test_control_racing_pypaimon_processes_lose_commits_without_the_guard(key, tmp_path):
+    optional(COMMITS >= 10, "the long race of ./dev race")
+    with Gateway(tmp_path) as gateway:
+        visible = race_pypaimon(gateway, key, tmp_path).count("t")
+    print(f"without the guard, {visible} of {8 * COMMITS} acknowledged commits are visible")
+    assert visible < 8 * COMMITS

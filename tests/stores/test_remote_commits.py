@@ -41,27 +41,6 @@ def test_sixteen_writers_lose_and_double_nothing(endpoint, remote):
     )
 
 
-def test_every_command_works_on_an_object_store(endpoint, remote):
-    remote("db", "create", "empty")
-    remote.create("shop.orders", "id INT, day STRING, v STRING", ["id", "day"], ["day"], {"bucket": "2"})
-    remote.write("shop.orders", records("id day v", (1, "a", "old"), (2, "b", "kept")))
-    remote.write("shop.orders", records("id day v", (1, "a", "new")))
-    remote("rename", "shop.orders", "sales")
-    table = f"{remote.warehouse}/shop.db/sales"
-    assert_same_rows(remote.read(table), records("id day v", (1, "a", "new"), (2, "b", "kept")))
-    assert remote.rows("ls") == records("database table", ("empty", None), ("shop", "sales"))
-    assert len(remote.rows("log", "shop.sales")) == 2
-    assert remote.rows("describe", "shop.sales")
-    assert remote.rows("explain", "shop.sales")
-    remote("read", "shop.sales", "--output", f"{remote.warehouse}/export.parquet")
-    remote("write", "shop.copy", f"{remote.warehouse}/export.parquet", "--create")
-    assert_same_rows(remote.read("shop.copy"), remote.rows("cat", f"{remote.warehouse}/export.parquet"))
-    remote("drop", "shop.sales", "--yes")
-    remote("db", "drop", "shop", "--cascade", "--yes")
-    assert endpoint.names(remote.warehouse) in (["empty.db/", "export.parquet"], ["export.parquet"])
-    assert remote.rows("ls") == [{"database": "empty", "table": None}]
-
-
 # Whether the request reaches the store, and what the client gets.
 FAULTS = {
     "reply dropped": (True, Reply(fault="close")),

@@ -12,7 +12,8 @@ static void load(void) {
 #define AS_SYMBOL(name) {"MHD_" #name, &cn_mhd.name},
     static const cn_symbol symbols[] = {CN_MHD_FUNCTIONS(AS_SYMBOL)};
     static const char *const files[] = {"libmicrohttpd.so.12", "libmicrohttpd.so", NULL};
-    load_result.code = cn_library_load(files, symbols, CN_COUNT(symbols), &load_result);
+    load_result.code = cn_context(cn_library_load(files, symbols, CN_COUNT(symbols), &load_result), &load_result,
+                                  "the HTTP server (Debian's libmicrohttpd12)");
 }
 
 cenote_status cn_mhd_load(cenote_error *err) {
