@@ -71,25 +71,40 @@ def test_sigkill_leaves_acknowledged_objects_whole_and_no_partial_one(tmp_path):
             assert not names
 
 
-@pytest.mark.parametrize("way", ["put", "copy", "multipart"])
-def test_the_bytes_and_then_the_name_are_synced_before_the_reply(tmp_path, way):
+def test_the_bytes_and_then_the_name_are_synced_before_each_reply(tmp_path):
     """A kill leaves the page cache, so only the order of system calls shows that a power cut would lose nothing."""
     need(shutil.which("strace"), "strace")
     trace = tmp_path / "trace"
     calls = "trace=fsync,fdatasync,renameat,renameat2,mkdirat,sendto,sendmsg"
     with Gateway(tmp_path, wrapper=[shutil.which("strace"), "-D", "-f", "-y", "-o", trace, "-e", calls]) as gateway:
         wire = Wire(gateway.s3)
-        wire.put("source")
-        parts, query = wire.upload("new/key", b"x")
-        writes = {"put": ("PUT", "new/key", b"x"), "multipart": ("POST", "new/key", parts, None, query)}
-        assert (wire(*writes[way]) if way in writes else wire.copy("source", "new/key")).status == 200
-        wire("HEAD", "missing")
-        last_request = wait_until(
-            lambda: re.findall(r"(?s).*HTTP/1.1 200(.*)HTTP/1.1 200.*HTTP/1.1 404", trace.read_text())
-        )[0]
-    steps = [r"fsync\(\d+<\S*/drafts/\d+>", r'mkdirat\(.*"new"', r"fsync\(\d+<\S*/lake>"]
-    steps += [r'rename.*/new>, "key"', r"fsync\(\d+<\S*/lake/new>"]
-    assert re.search("(?s)" + ".*".join(steps), last_request), last_request
+        wire.put("new/key")
+        wire.copy("new/key", "new/copy")
+        for size in (1, 1 << 20):
+            parts, query = wire.upload("new/parts", bytes(size))
+            wire("POST", "new/parts", parts, query=query)
+        wait_until(lambda: trace.read_text().count("HTTP/1.1 200") == 8)
+        gateway.kill()
+
+    def synced(name):
+        return rf"fsync\(\d+<\S*/{name}>"
+
+    draft, assembly, upload = synced(r"drafts/\d+"), synced("assembly"), synced(r"uploads/\w+")
+    start, part = [upload, synced("uploads")], [draft, r'rename.*"part-1"', upload]
+    published = [r"rename.*/lake/new>", synced("lake/new")]
+    put = [draft, r'mkdirat\(.*"new"', synced("lake"), *published]
+    requests = [
+        put,
+        [draft, *published],
+        start,
+        part,
+        [draft, *published],
+        start,
+        [assembly, *part],
+        [assembly, *published],
+    ]
+    for steps, calls_made in zip(requests, trace.read_text().split("HTTP/1.1 200")[:-1], strict=True):
+        assert re.search("(?s)" + ".*".join(steps), calls_made), calls_made
 
 
 def test_a_full_disk_is_an_error_that_leaves_the_old_object(tmp_path):
