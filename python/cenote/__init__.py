@@ -16,7 +16,8 @@ from cenote._rest import Credentials
 from cenote._rows import Listing, Rows
 from cenote._scan import Scan, Split
 from cenote._table import Table
-from cenote._writer import Writer
+from cenote._upkeep import Cleanup, Verification
+from cenote._writer import StreamWriter, Writer
 from cenote.errors import (
     AlreadyExistsError,
     CancelledError,
@@ -42,6 +43,7 @@ __all__ = [
     "Catalog",
     "CatalogError",
     "CenoteWarning",
+    "Cleanup",
     "Commit",
     "CommitOptions",
     "ConflictError",
@@ -61,8 +63,10 @@ __all__ = [
     "Scan",
     "Split",
     "StorageError",
+    "StreamWriter",
     "Table",
     "UnsupportedError",
+    "Verification",
     "WriteOptions",
     "Writer",
     "connect",

@@ -56,11 +56,12 @@ class Commit:
     Attributes:
         outcome: "committed", "nothing to commit", "already committed", or for a dry run "would commit".
         snapshot_id: The snapshot that holds the commit. If none does, the latest, or None.
-        rows: Added.
+        rows: Added; or for a delete or an update, those that met its condition.
         files: Added.
         removed_rows: In the removed files.
         removed_files: No longer part of the table.
         exclusive: False if the store could not keep a racing writer from taking the same snapshot id.
+        compaction_snapshot_id: The compaction that followed the commit, if one did.
     """
 
     outcome: Outcome
@@ -70,12 +71,13 @@ class Commit:
     removed_rows: int
     removed_files: int
     exclusive: bool
+    compaction_snapshot_id: int | None
 
 
-def _from_library(
-    outcome: int, snapshot_id: int, rows: int, files: int, removed_rows: int, removed_files: int, exclusive: int
-) -> Commit:
-    return Commit(_OUTCOMES[outcome], snapshot_id or None, rows, files, removed_rows, removed_files, bool(exclusive))
+def _from_library(outcome: int, snapshot_id: int, *rest: int) -> Commit:
+    rows, files, removed_rows, removed_files, exclusive, compaction_id = rest
+    counts = rows, files, removed_rows, removed_files
+    return Commit(_OUTCOMES[outcome], snapshot_id or None, *counts, bool(exclusive), compaction_id or None)
 
 
 def partition_text(partition: Mapping[str, object] | None) -> dict[str, str | None] | None:

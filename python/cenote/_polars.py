@@ -56,6 +56,13 @@ class _Translator:
     def __init__(self, schema: Mapping[str, polars.DataType]) -> None:
         self._schema = schema
 
+    def without_widening(self, node: Any) -> Any:
+        """An integer compares alike in any width."""
+        match node:
+            case {"Cast": {"expr": {"Column": name} as column, "dtype": {"Literal": "Int64" | "Int128"}}}:
+                return column if self._schema[name].is_integer() else node
+        return node
+
     def condition(self, node: Any, wanted: bool = True) -> str | None:
         """Holds wherever the expression is `wanted`, and perhaps elsewhere. None holds everywhere."""
         match node:
@@ -119,8 +126,10 @@ class _Translator:
 
 def condition_of(predicate: polars.Expr, schema: Mapping[str, polars.DataType]) -> str | None:
     """SQL that holds for every row that the predicate keeps, or None."""
+    translator = _Translator(schema)
     try:
-        return _Translator(schema).condition(json.loads(predicate.meta.serialize(format="json")))
+        tree = json.loads(predicate.meta.serialize(format="json"), object_hook=translator.without_widening)
+        return translator.condition(tree)
     except (polars.exceptions.PolarsError, RecursionError, KeyError):
         return None
 

@@ -14,7 +14,8 @@ from cenote._optional import require
 from cenote._rest import Partitions
 from cenote._rows import Listing
 from cenote._scan import Scan
-from cenote._writer import Writer
+from cenote._upkeep import Upkeep
+from cenote._writer import StreamWriter, Writer
 from cenote.errors import InvalidError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Table(Alter, History, Partitions):
+class Table(Alter, History, Partitions, Upkeep):
     """One branch of a Paimon table. `cenote.open` and `Catalog.table` make one.
 
     Each scan and each commit finds the latest snapshot by itself. A table may be shared between threads, used after a
@@ -155,6 +156,23 @@ class Table(Alter, History, Partitions):
     def writer(self, mode: Mode = "append", **options: Unpack[WriteOptions]) -> Writer:
         """Starts a write in steps, which may end in another process."""
         return Writer(self, mode, options)
+
+    def stream_writer(
+        self,
+        commit_user: str,
+        *,
+        fill_missing: bool = False,
+        ignore_extra: bool = False,
+        row_kind_column: str | None = None,
+    ) -> StreamWriter:
+        """Starts a stream of commits. After a restart, replay it from any checkpoint: each row is written once."""
+        options = WriteOptions(commit_user=commit_user, commit_id=0, row_kind_column=row_kind_column)
+        return StreamWriter(self, "append", {**options, "fill_missing": fill_missing, "ignore_extra": ignore_extra})
+
+    def last_commit_id(self, commit_user: str) -> int | None:
+        """The user's highest commit id in a retained snapshot, or None."""
+        commit_id = _native.table_last_commit_id(table=self._handle, commit_user=commit_user)
+        return None if commit_id < 0 else commit_id
 
     def commit(self, messages: Iterable[bytes], mode: Mode = "append", **options: Unpack[WriteOptions]) -> Commit:
         """Commits the messages of `Writer.prepare` as one snapshot. Pass the mode and options that the writers had."""

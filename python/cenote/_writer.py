@@ -8,15 +8,12 @@ from cenote import _commit, _input, _native
 from cenote._commit import Commit
 
 if TYPE_CHECKING:
+    from typing_extensions import Self
+
     from cenote._table import Table
 
 
-class Writer:
-    """Turns rows into files that no reader sees until they are committed. `Table.writer` makes one.
-
-    Use it in a `with` block, on one thread at a time. Leaving it without `commit` or `prepare` deletes the files.
-    """
-
+class _Writing:
     def __init__(self, table: Table, mode: _commit.Mode, options: _commit.WriteOptions) -> None:
         self._table = table
         self._handle = _native.writer_open(table=table._handle, **_commit.arguments(options, mode))
@@ -32,6 +29,26 @@ class Writer:
             self.close()  # it holds a part of `data`, which must never be committed
             raise
 
+    def close(self) -> None:
+        """Deletes the files that were neither committed nor prepared."""
+        _native.close(handle=self._handle)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<cenote.{type(self).__name__} of {self._table._title}>"
+
+
+class Writer(_Writing):
+    """Turns rows into files that no reader sees until they are committed. `Table.writer` makes one.
+
+    Use it in a `with` block, on one thread at a time. Leaving it without `commit` or `prepare` deletes the files.
+    """
+
     def commit(self) -> Commit:
         """Commits all the rows as one snapshot."""
         return _native.writer_commit(writer=self._handle)
@@ -40,15 +57,15 @@ class Writer:
         """Finishes the files, and returns the message that `Table.commit` takes in any process."""
         return _native.writer_prepare(writer=self._handle)
 
-    def close(self) -> None:
-        """Deletes the files that were neither committed nor prepared."""
-        _native.close(handle=self._handle)
 
-    def __enter__(self) -> Writer:
-        return self
+class StreamWriter(_Writing):
+    """A writer that commits many times. `Table.stream_writer` makes one.
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    Use it in a `with` block, on one thread at a time. Leaving it drops the rows since the last checkpoint.
+    """
 
-    def __repr__(self) -> str:
-        return f"<cenote.Writer of {self._table._title}>"
+    def checkpoint(self, commit_id: int) -> Commit:
+        """Commits the rows since the last checkpoint, unless this id has landed already. Ids must rise."""
+        if commit_id is None:
+            raise TypeError("commit_id: expected an integer, not None")
+        return _native.writer_checkpoint(writer=self._handle, commit_id=commit_id)

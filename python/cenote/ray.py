@@ -12,7 +12,7 @@ import copy
 import functools
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cenote import _commit, _native
@@ -35,7 +35,7 @@ except ModuleNotFoundError as error:
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["read", "write"]
+__all__ = ["compact", "read", "write"]
 
 _Item = TypeVar("_Item")
 
@@ -52,6 +52,10 @@ def _runs(items: Sequence[_Item], count: int) -> list[Sequence[_Item]]:
 
 def _threads(ray_remote_args: Mapping[str, Any]) -> int:
     return max(1, int(ray_remote_args.get("num_cpus") or 1))
+
+
+def _remote(function: Callable[..., object], ray_remote_args: Mapping[str, Any]) -> Any:
+    return ray.remote(function).options(**ray_remote_args)
 
 
 def _cluster_cpus() -> int:
@@ -198,12 +202,12 @@ def _write_by_bucket(
     parts = [blocks]
     if shards > 1:
         arguments = {**_commit.arguments(options, mode), "shard_count": shards, "snapshot": table.snapshot_id}
-        divide = ray.remote(_divide).options(**ray_remote_args, num_returns=shards + 1)
+        divide = _remote(_divide, {**ray_remote_args, "num_returns": shards + 1})
         runs = _runs(blocks, max(cpus, math.ceil(size_bytes / _MAX_DIVIDED_BYTES)))
         divided = [divide.remote(portable, arguments, *run) for run in runs]
         ray.get([results[0] for results in divided])
         parts = [[results[shard + 1] for results in divided] for shard in range(shards)]
-    write_shard = ray.remote(_write_shard).options(**ray_remote_args)
+    write_shard = _remote(_write_shard, ray_remote_args)
     tasks = [
         write_shard.remote(portable, mode, {**options, "shard": shard, "shard_count": shards}, parts[shard])
         for shard in range(shards)
@@ -259,3 +263,36 @@ def write(
         dataset.write_datasink(sink, ray_remote_args=ray_remote_args)
         messages = sink.messages
     return _commit_once(table, messages, mode, options)
+
+
+def _compact_shard(table: Table, arguments: dict[str, Any]) -> bytes:
+    return _native.table_prepare_compaction(table=_unchanged(table)._handle, **arguments)
+
+
+def compact(
+    table: Table,
+    *,
+    full: bool = False,
+    partition: Mapping[str, object] | None = None,
+    shards: int | None = None,
+    ray_remote_args: Mapping[str, Any] | None = None,
+) -> Commit:
+    """Compacts the buckets in tasks, and commits once. See `Table.compact`.
+
+    If another compaction has replaced the same files meanwhile, it raises ConflictError and changes nothing.
+
+    Args:
+        table: What to compact.
+        full: Merge every bucket completely.
+        partition: Values of some or all partition columns.
+        shards: The number of tasks. By default, as many as the cluster can run at once.
+        ray_remote_args: For `ray.remote`. A task works on as many threads as it has `num_cpus`.
+    """
+    _check_shards(shards)
+    ray_remote_args = dict(ray_remote_args or {})
+    threads = _threads(ray_remote_args)
+    shards = shards or max(1, _cluster_cpus() // threads)
+    arguments = {"full": full, "partition": _commit.partition_text(partition), "shard_count": shards}
+    task = _remote(_compact_shard, ray_remote_args)
+    tasks = [task.remote(table._portable(threads), {**arguments, "shard": shard}) for shard in range(shards)]
+    return _commit_once(table, _gather(table, tasks), "append", {})

@@ -98,6 +98,8 @@ PyObject *cn_py_from_text(const char *text);
 PyObject *cn_py_from_names(const char *const *names);
 PyObject *cn_py_from_options(const cenote_option *options);
 PyObject *cn_py_from_commit(const cenote_commit_result *result);
+/* Takes `message`. */
+PyObject *cn_py_from_message(cenote_bytes message);
 /* An "arrow_schema" capsule. Takes `schema`. */
 PyObject *cn_py_from_schema(struct ArrowSchema *schema);
 

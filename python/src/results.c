@@ -29,9 +29,16 @@ PyObject *cn_py_from_options(const cenote_option *options) {
 
 PyObject *cn_py_from_commit(const cenote_commit_result *result) {
     typedef unsigned long long count;
-    return cn_py_invoke("cenote._commit", "_from_library", "(KLKKKKK)", (count)result->outcome,
+    return cn_py_invoke("cenote._commit", "_from_library", "(KLKKKKKL)", (count)result->outcome,
                         (long long)result->snapshot_id, (count)result->rows, (count)result->files,
-                        (count)result->removed_rows, (count)result->removed_files, (count)result->exclusive);
+                        (count)result->removed_rows, (count)result->removed_files, (count)result->exclusive,
+                        (long long)result->compaction_snapshot_id);
+}
+
+PyObject *cn_py_from_message(cenote_bytes message) {
+    PyObject *bytes = PyBytes_FromStringAndSize((const char *)message.data, (Py_ssize_t)message.size);
+    cenote_free((void *)message.data);
+    return bytes;
 }
 
 static void free_schema(PyObject *capsule) {

@@ -246,3 +246,15 @@ def test_prepared_writers_make_one_commit_or_none(catalog, command):
     table.abort([dropped])
     assert_same_rows(table.scan().to_pylist(), records("id", 1, 2))
     assert len(data_files(command.table_path("t"))) == 2
+
+
+def test_a_stream_that_is_replayed_writes_each_row_once(catalog):
+    table = catalog.create_table("t", "id INT")
+    assert table.last_commit_id("job") is None
+    for last in (1, 3):
+        with table.stream_writer("job") as writer:
+            for number in range(last + 1):
+                writer.write({"id": [number]})
+                writer.checkpoint(number)
+            writer.write({"id": [-1]})
+    assert (table.last_commit_id("job"), table.scan().to_pylist()) == (3, records("id", 0, 1, 2, 3))

@@ -111,7 +111,34 @@ def test_a_write_is_one_commit_of_exactly_its_rows(ray, lake, death_warrant, kin
         files = collections.Counter((row["partition"], row["bucket"]) for row in table.system_table("files").scan())
         assert max(files.values()) == 2, "each write gives a bucket one file"
     table.write(second[:1000])
+    compacted = cenote.ray.compact(table, full=True, shards=3)
+    assert (compacted.snapshot_id, table.snapshot_id, compacted.files < compacted.removed_files) == (4, 4, True)
     assert_same_rows(table.scan().to_pylist(), expected(first + second + second[:1000]))
+    assert table.verify(deep=True).findings == []
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        {"options": {"deletion-vectors.enabled": True, "dynamic-bucket.target-row-num": 200}},
+        {"options": {"dynamic-bucket.max-buckets": 2, "dynamic-bucket.target-row-num": 200}},
+        {"partition_by": ["day"]},
+    ],
+    ids=["deletion vectors", "fewer buckets than writers", "cross-partition"],
+)
+def test_a_write_that_another_commit_overtakes(ray, lake, monkeypatch, definition):
+    table = lake.create_table("t", SCHEMA, primary_key=["id"], **definition)
+    first, rival, last = some_rows(1, 500, 500), some_rows(2, 1000, 2000), some_rows(3, 1500, 2000)
+    table.write(first)
+    commit = table.commit
+
+    def commit_late(*arguments):
+        table.write(rival)
+        return commit(*arguments)
+
+    monkeypatch.setattr(table, "commit", commit_late)
+    cenote.ray.write(dataset_of(ray, last), table, shards=3)
+    assert_same_rows(table.scan().to_pylist(), list({row["id"]: row for row in first + rival + last}.values()))
 
 
 def test_a_read_has_the_scans_snapshot_and_selection(ray, lake):

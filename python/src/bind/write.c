@@ -45,13 +45,27 @@ static PyObject *writer_commit(cn_py_call *call) {
     return cn_py_from_commit(&result);
 }
 
+static PyObject *writer_checkpoint(cn_py_call *call) {
+    cenote_writer *writer = cn_py_handle(call, "writer", &cn_py_writer);
+    int64_t commit_id = cn_py_number(call, "commit_id");
+    cenote_commit_result result = CENOTE_COMMIT_RESULT_INIT;
+    CN_PY_RUN(call, cenote_writer_checkpoint(writer, commit_id, &result, &call->error));
+    return cn_py_from_commit(&result);
+}
+
+static PyObject *table_last_commit_id(cn_py_call *call) {
+    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    const char *user = cn_py_text(call, "commit_user");
+    int64_t commit_id;
+    CN_PY_RUN(call, cenote_table_last_commit_id(table, user, &commit_id, &call->error));
+    return PyLong_FromLongLong(commit_id);
+}
+
 static PyObject *writer_prepare(cn_py_call *call) {
     cenote_writer *writer = cn_py_handle(call, "writer", &cn_py_writer);
     cenote_bytes message;
     CN_PY_RUN(call, cenote_writer_prepare(writer, &message, &call->error));
-    PyObject *bytes = PyBytes_FromStringAndSize((const char *)message.data, (Py_ssize_t)message.size);
-    cenote_free((void *)message.data);
-    return bytes;
+    return cn_py_from_message(message);
 }
 
 static PyObject *table_shard(cn_py_call *call) {
@@ -82,8 +96,9 @@ static PyObject *table_abort(cn_py_call *call) {
 }
 
 const cn_py_function cn_py_write_functions[] = {
-    CN_PY_FUNCTION(writer_open),   CN_PY_FUNCTION(writer_write),
-    CN_PY_FUNCTION(writer_commit), CN_PY_FUNCTION(writer_prepare),
-    CN_PY_FUNCTION(table_shard),   CN_PY_FUNCTION(table_commit),
-    CN_PY_FUNCTION(table_abort),   {0},
+    CN_PY_FUNCTION(writer_open),          CN_PY_FUNCTION(writer_write),
+    CN_PY_FUNCTION(writer_commit),        CN_PY_FUNCTION(writer_checkpoint),
+    CN_PY_FUNCTION(table_last_commit_id), CN_PY_FUNCTION(writer_prepare),
+    CN_PY_FUNCTION(table_shard),          CN_PY_FUNCTION(table_commit),
+    CN_PY_FUNCTION(table_abort),          {0},
 };
