@@ -67,6 +67,18 @@ class PyPaimon:
             builder = builder.with_projection(request["columns"])
         return from_arrow(builder.new_read().to_arrow(builder.new_scan().plan().splits()))
 
+    def tag(self, request):
+        python_table(request).create_tag(request["name"], request["snapshot"])
+
+    def branch(self, request):
+        CatalogFactory.create(request["catalog"]).create_branch(request["table"], request["name"], request["tag"])
+
+    def fast_forward(self, request):
+        CatalogFactory.create(request["catalog"]).fast_forward(request["table"], request["name"])
+
+    def rollback(self, request):
+        python_table(request).rollback_to(request["snapshot"])
+
 
 class Rust:
     # Its catalog has no call that creates a table, and its SQL cannot spell every type.

@@ -112,6 +112,20 @@ class Peer:
         table += f"$branch_{branch}" if branch else ""
         return self.call("read", table, options, columns=columns, equals=equals or {})
 
+    # The Rust driver lacks these four.
+
+    def tag(self, table, name, snapshot=None):
+        self.call("tag", table, name=name, snapshot=snapshot)
+
+    def branch(self, table, name, tag=None):
+        self.call("branch", table, name=name, tag=tag)
+
+    def fast_forward(self, table, name):
+        self.call("fast_forward", table, name=name)
+
+    def rollback(self, table, snapshot):
+        self.call("rollback", table, snapshot=snapshot)
+
     # Only the Java driver knows the requests below.
 
     def lookup(self, table, keys):
@@ -133,8 +147,8 @@ class Peer:
         typed = ("add-column", "set-type")
         self.call("alter", table, changes=[[*c[:2], parse_type(c[2])] if c[0] in typed else c for c in changes])
 
-    def tag(self, table, name, snapshot=None):
-        self.call("tag", table, name=name, snapshot=snapshot)
+    def expire(self, table, keep):
+        return self.call("expire", table, keep=keep)
 
-    def branch(self, table, name, tag=None):
-        self.call("branch", table, name=name, tag=tag)
+    def consumers(self, table, **save):
+        return self.call("consumers", table, save=save)

@@ -1,0 +1,259 @@
+"""Tags, branches, going back, consumers and the log, through the command."""
+
+import fcntl
+import os
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support.layout import data_files, file_names
+from support.rows import records
+from support.terminal import Terminal
+
+
+def write_each(cenote, table, *values):
+    for value in values:
+        cenote.write(table, records("id", value))
+
+
+def ids(cenote, table="t", **selectors):
+    return sorted(row["id"] for row in cenote.read(table, **selectors))
+
+
+def column(cenote, name, *command):
+    return [row[name] for row in cenote.rows(*command)]
+
+
+@pytest.fixture
+def table(cenote):
+    """The directory of `t`, which has the rows 1, 2 and 3, from one commit each."""
+    cenote.create("t", "id INT")
+    write_each(cenote, "t", 1, 2, 3)
+    return cenote.table_path("t")
+
+
+def test_tags(cenote, table):
+    cenote("tag", "create", "t", "größe 1.0", "--snapshot", 1)
+    cenote("tag", "create", "t", "latest", "--retain", "2d")
+    assert "already exists" in cenote("tag", "create", "t", "latest", "--snapshot", 1, status=1).stderr
+    cenote("tag", "create", "t", "latest", "--snapshot", 1, "--if-missing")
+    assert "has 1 to 3" in cenote("tag", "create", "t", "x", "--snapshot", 9, status=1).stderr
+    assert "soon" in cenote("tag", "create", "t", "x", "--retain", "soon", status=1).stderr
+    listed = [(row["tag_name"], row["snapshot_id"], row["time_retained"]) for row in cenote.rows("tag", "list", "t")]
+    assert listed == [("größe 1.0", 1, None), ("latest", 3, "PT48H")]
+    assert ids(cenote, tag="größe 1.0") == [1]
+    cenote("tag", "drop", "t", "latest", "--dry-run")
+    cenote("tag", "drop", "t", "latest")
+    cenote("tag", "drop", "t", "latest", status=1)
+    cenote("tag", "drop", "t", "latest", "--if-exists")
+    (table / "tag" / "tag-damaged").write_text("{")
+    assert column(cenote, "tags", "log", "t") == ["größe 1.0", None, None]
+    cenote("tag", "drop", "t", "damaged")
+    assert column(cenote, "tag_name", "read", "t$tags") == ["größe 1.0"]
+
+
+@pytest.mark.parametrize("name", ["", " ", "main", "Main", "123", "..", "../up", "a/b", "a\\b", "a\nb", "x" * 300])
+def test_a_bad_name_changes_nothing(cenote, table, name):
+    cenote("branch", "create", "t", "b")
+    before = sorted(cenote.folder.rglob("*"))
+    for command in ("tag create t", "branch create t", "branch create --empty t", "branch rename t b"):
+        assert "name" in cenote(*command.split(), name, status=1).stderr
+    for command in ("tag drop t", "branch drop --yes t", "branch fast-forward t", "consumer drop t"):
+        cenote(*command.split(), name, status=1)
+    assert sorted(cenote.folder.rglob("*")) == before
+
+
+def test_a_branch_and_its_tag_come_and_go_together(cenote, table):
+    before = file_names(table)
+    cenote("branch", "create", "t", "b")
+    write_each(cenote, "t$branch_b", 4)
+    cenote("branch", "create", "t", "child", "--branch", "b")
+    assert "already exists" in cenote("branch", "create", "t", "b", status=1).stderr
+    assert "already exists" in cenote("branch", "rename", "t", "b", "child", status=1).stderr
+    cenote("branch", "create", "t", "b", "--if-missing")
+    cenote("branch", "rename", "t", "b", "c")
+    assert column(cenote, "branch_name", "branch", "list", "t") == ["c", "child"]
+    assert column(cenote, "tag_name", "tag", "list", "t$branch_c") == ["cenote-fork-c", "cenote-fork-child"]
+    assert (ids(cenote), ids(cenote, branch="c")) == ([1, 2, 3], [1, 2, 3, 4])
+    assert "--yes" in cenote("branch", "drop", "t", "c", status=2).stderr
+    cenote("branch", "drop", "t", "c", "--dry-run")
+    cenote("branch", "drop", "t", "c", "--yes")
+    assert ids(cenote, branch="child") == [1, 2, 3, 4]
+    cenote("branch", "drop", "t", "child", "--yes")
+    cenote("branch", "drop", "t", "child", "--yes", "--if-exists")
+    assert file_names(table) == before
+
+
+def test_a_branch_of_a_table_without_snapshots_starts_empty(cenote):
+    cenote.create("t", "id INT")
+    cenote("branch", "create", "t", "b")
+    assert "no snapshot" in cenote("tag", "create", "t", "v", status=1).stderr
+    write_each(cenote, "t$branch_b", 1)
+    cenote("branch", "fast-forward", "t", "b")
+    assert ids(cenote) == [1]
+
+
+def test_the_log_draws_forks(cenote, table):
+    cenote("tag", "create", "t", "one", "--snapshot", 1)
+    cenote("branch", "create", "t", "long", "--tag", "one")
+    cenote("branch", "create", "t", "idle")
+    cenote("branch", "create", "t", "short")
+    cenote("branch", "create", "t", "unrelated", "--empty")
+    write_each(cenote, "t$branch_long", *range(6))
+    write_each(cenote, "t$branch_short", 4)
+    write_each(cenote, "t$branch_unrelated", 4)
+    assert column(cenote, "graph", "log", "t") == ["*--o--(4)--o long", "*", "* idle, --o short"]
+    assert column(cenote, "tags", "log", "t") == ["one", None, "cenote-fork-idle, cenote-fork-short"]
+    assert column(cenote, "graph", "log", "t$branch_short") == ["* main, idle", "*"]
+
+
+def test_fast_forward_discards_commits_only_when_told_to(cenote, table):
+    cenote("branch", "create", "t", "b")
+    write_each(cenote, "t$branch_b", 4)
+    write_each(cenote, "t", 8, 9)
+    before = file_names(table)
+    assert "--discard" in cenote("branch", "fast-forward", "t", "b", status=3).stderr
+    assert column(cenote, "snapshot_id", "branch", "fast-forward", "t", "b", "--dry-run") == [4, 5]
+    assert file_names(table) == before
+    cenote("consumer", "set", "t", "billing", 6)
+    done = cenote("branch", "fast-forward", "t", "b", "--discard", "--format", "jsonl")
+    assert done.rows == [
+        {"location": str(table), "snapshot_id": 4, "path": "replace", "copied_snapshots": 1, "discarded_snapshots": 2}
+    ]
+    assert "consumer 'billing'" in done.stderr
+    assert ids(cenote) == [1, 2, 3, 4]
+
+
+def test_the_target_of_a_fast_forward_is_the_branch_that_the_table_names(cenote, table):
+    cenote("branch", "create", "t", "stage")
+    cenote("branch", "create", "t$branch_stage", "work")
+    write_each(cenote, "t$branch_work", 4)
+    assert column(cenote, "path", "branch", "fast-forward", "t$branch_stage", "work") == ["append"]
+    assert (ids(cenote), ids(cenote, branch="stage")) == ([1, 2, 3], [1, 2, 3, 4])
+
+
+def test_rollback(cenote, table):
+    cenote("tag", "create", "t", "one", "--snapshot", 1)
+    cenote("tag", "create", "t", "three")
+    before = file_names(table)
+    assert "2 snapshots and 1 tags" in cenote("rollback", "t", "--tag", "one", status=2).stderr
+    assert column(cenote, "snapshot_id", "rollback", "t", "--tag", "one", "--dry-run") == [2, 3]
+    cenote("rollback", "t", "--tag", "one", "--if-snapshot", 2, "--yes", status=3)
+    cenote("rollback", "t", "--snapshot", 4, "--yes", status=1)
+    cenote("rollback", "t", "--yes", status=2)
+    assert file_names(table) == before
+    cenote("rollback", "t", "--tag", "one", "--yes")
+    assert column(cenote, "tag_name", "tag", "list", "t") == ["one"]
+    assert len(data_files(table)) == 1
+    write_each(cenote, "t", 5)
+    assert ids(cenote, snapshot=2) == [1, 5]
+
+
+def test_rollback_spares_a_branch_that_forked_later(cenote, table):
+    cenote("branch", "create", "t", "b")
+    cenote("rollback", "t", "--snapshot", 1, "--yes")
+    assert (ids(cenote), ids(cenote, branch="b")) == ([1], [1, 2, 3])
+
+
+def test_a_yes_does_not_cover_a_commit_that_came_after_the_question(cenote, table):
+    with Terminal(cenote, "rollback", "t", "--snapshot", 1) as terminal:
+        terminal.expect("Really")
+        write_each(cenote, "t", 4)
+        terminal.type("y\n")
+        assert terminal.wait() == 3
+    assert ids(cenote) == [1, 2, 3, 4]
+
+
+def test_restore_keeps_history_and_copies_no_data(cenote):
+    cenote.create("t", "p INT, id INT, v STRING", ["p", "id"], ["p"])
+    states = [
+        records("p id v", (1, 1, "a")),
+        records("p id v", (1, 1, "b"), (2, 2, "b")),
+        records("p id v", (3, 3, "c")),
+    ]
+    cenote.write("t", states[0])
+    cenote.write("t", states[1])
+    cenote.write("t", states[2], overwrite="all")
+    files = data_files(cenote.table_path("t"))
+    cenote("restore", "t", "--snapshot", 1, "--dry-run")
+    cenote("restore", "t", "--snapshot", 1, "--if-snapshot", 2, status=3)
+    assert cenote.rows("tag", "list", "t") == []
+    for target in (2, 1, 3, 2):
+        cenote("restore", "t", "--snapshot", target)
+        assert sorted(cenote.read("t"), key=str) == states[target - 1]
+    for _ in range(2):
+        assert column(
+            cenote, "snapshot_id", "restore", "t", "--snapshot", 1, "--commit-user", "u", "--commit-id", 1
+        ) == [8]
+    assert column(cenote, "total_record_count", "log", "t") == [1, 3, 1, 3, 1, 1, 3, 1]
+    assert data_files(cenote.table_path("t")) == files
+    cenote.write("t", records("p id v", (1, 1, "new")))
+    assert cenote.read("t") == records("p id v", (1, 1, "new"))
+    assert cenote.read("t", snapshot=3) == states[2]
+
+
+def test_consumers(cenote, table):
+    cenote("consumer", "set", "t", "b", 1)
+    cenote("consumer", "set", "t", "a", 2)
+    cenote("consumer", "set", "t", "b", 4)
+    cenote("consumer", "set", "t", "b", "soon", status=2)
+    cenote("consumer", "set", "t", "../b", 1, status=1)
+    assert cenote.read("t$consumers") == records("consumer_id next_snapshot_id", ("a", 2), ("b", 4))
+    cenote("consumer", "drop", "t", "a")
+    cenote("consumer", "drop", "t", "a", "--if-exists")
+    assert column(cenote, "consumer_id", "consumer", "list", "t") == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("mode", "command"),
+    [
+        (fcntl.LOCK_EX, "write t in.csv"),
+        (fcntl.LOCK_SH, "rollback t --snapshot 1 --yes"),
+        (fcntl.LOCK_SH, "branch fast-forward t b"),
+    ],
+)
+def test_commits_and_changes_of_history_wait_for_each_others_flock(cenote, table, mode, command):
+    cenote("branch", "create", "t", "b")
+    write_each(cenote, "t$branch_b", 4)
+    (cenote.folder / "in.csv").write_text("id\n4\n")
+    directory = os.open(table, os.O_RDONLY)
+    fcntl.flock(directory, mode)
+    with cenote.start(*command.split(), stdout=subprocess.DEVNULL) as waiting:
+        try:
+            with pytest.raises(subprocess.TimeoutExpired):
+                waiting.wait(0.3)
+            assert ids(cenote) == [1, 2, 3]
+        finally:
+            os.close(directory)
+    assert waiting.returncode == 0
+    assert ids(cenote) != [1, 2, 3]
+
+
+def test_no_commit_sits_on_a_parent_that_a_replace_discarded(cenote, table):
+    cenote("alter", "t", "set", "write-only=true")
+    cenote("branch", "create", "t", "b")
+    done = threading.Event()
+
+    def write_until_done(first):
+        for value in range(first, first + 10_000):
+            if done.is_set():
+                break
+            write_each(cenote, "t", value)
+
+    with ThreadPoolExecutor(3) as pool:
+        writers = [pool.submit(write_until_done, first) for first in (10_000, 20_000, 30_000)]
+        try:
+            for last in range(4, 16):
+                write_each(cenote, "t$branch_b", last)
+                cenote("branch", "fast-forward", "t", "b", "--discard")
+                rows = ids(cenote)
+                assert [value for value in rows if value < 10_000] == list(range(1, last + 1))
+        finally:
+            done.set()
+    for writer in writers:
+        writer.result()
+    log = cenote.rows("log", "t")
+    assert [row["total_record_count"] for row in log] == [row["snapshot_id"] for row in log]
+    assert len(ids(cenote)) == len(log)
