@@ -5,8 +5,6 @@
 
 #include "catalog/catalog.h"
 
-#define CN_FORK_TAG_PREFIX "cenote-fork-"
-
 /* CENOTE_NOT_FOUND if the catalog lists no such branch. */
 CN_CHECKED cenote_status cn_fork_find(const cn_subject *subject, const char *name, cenote_error *err);
 /* The branch of a table without snapshots starts empty. */

@@ -88,10 +88,12 @@ static cenote_status fill_branch(cn_editor *editor, const cn_site *branch, const
 }
 
 /* The schemas that a new branch starts with. */
-static cenote_status read_schemas(const cn_site *site, const cn_tag *tag, cn_arena *arena, cn_archive *out,
-                                  cenote_error *err) {
+static cenote_status read_schemas(const cn_site *site, const char *name, const cn_tag *tag, cn_arena *arena,
+                                  cn_archive *out, cenote_error *err) {
     CN_TRY(cn_archive_schemas(site, arena, out, err));
-    while (tag && out->count > 0 && out->items[out->count - 1].id > tag->snapshot.schema_id) out->count--;
+    bool is_of_now = !tag || (cn_starts_with(tag->name, CN_FORK_TAG_PREFIX) &&
+                              strcmp(tag->name + strlen(CN_FORK_TAG_PREFIX), name) == 0);
+    while (!is_of_now && out->count > 0 && out->items[out->count - 1].id > tag->snapshot.schema_id) out->count--;
     if (out->count == 0 || (tag && !cn_archive_find_id(*out, tag->snapshot.schema_id)))
         return cn_fail(err, CENOTE_CORRUPT, "%s lacks a schema that the branch needs", site->branch_root);
     for (size_t i = 0; i < out->count; i++)
@@ -117,7 +119,7 @@ cenote_status cn_history_create_branch(const cn_site *site, cn_commit_lock *lock
     CN_TRY(cn_editor_open(site, lock, false, &editor, err));
     CN_TRY(find_free(site, name, &editor.arena, &branch, err));
     if (fork) CN_TRY(cn_tag_load(site, tag, &editor.arena, fork, err));
-    CN_TRY(read_schemas(site, fork, &editor.arena, &schemas, err));
+    CN_TRY(read_schemas(site, name, fork, &editor.arena, &schemas, err));
     cenote_status status = fill_branch(&editor, &branch, fork, schemas, err);
     /* After a conflict, what is there may be a rival's branch. */
     if (status != CENOTE_OK && status != CENOTE_CONFLICT && delete_branch(&editor, &branch, NULL) != CENOTE_OK)

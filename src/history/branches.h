@@ -5,7 +5,11 @@
 
 #include "meta/ledger.h"
 
-/* Forks from the site's branch at its tag; with a NULL tag the new branch has that branch's schemas and no rows. */
+/* With a branch's name after it, this names the tag by which that branch forks at the latest snapshot. */
+#define CN_FORK_TAG_PREFIX "cenote-fork-"
+
+/* Forks from the site's branch at its tag; with a NULL tag the new branch has no rows. It gets the schemas up to the
+ * tag's, or all of them if there is no tag or the tag is its own. */
 CN_CHECKED cenote_status cn_history_create_branch(const cn_site *site, cn_commit_lock *lock, const char *name,
                                                   const char *tag, cenote_error *err);
 CN_CHECKED cenote_status cn_history_rename_branch(const cn_site *site, cn_commit_lock *lock, const char *name,

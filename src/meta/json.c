@@ -22,7 +22,8 @@ static int append_json(const char *text, size_t size, void *out) {
 
 cenote_status cn_meta_json_format(const json_t *json, cn_buffer *out, cenote_error *err) {
     if (!json) return cn_fail(err, CENOTE_INVALID, "a name, an option or a comment is not valid UTF-8");
-    if (json_dump_callback(json, append_json, out, JSON_INDENT(2)) != 0) return cn_no_memory(err);
+    if (json_dump_callback(json, append_json, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) != 0)
+        return cn_no_memory(err);
     return cn_buffer_check(out, err);
 }
 

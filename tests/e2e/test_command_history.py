@@ -95,6 +95,16 @@ def test_a_branch_of_a_table_without_snapshots_starts_empty(cenote):
     assert ids(cenote) == [1]
 
 
+def test_a_branch_has_the_current_schema_unless_it_forks_at_an_older_tag(cenote, table):
+    cenote("tag", "create", "t", "before")
+    cenote("alter", "t", "add-column", "v INT")
+    cenote("branch", "create", "t", "now")
+    cenote("branch", "create", "t", "then", "--tag", "before")
+    assert list(cenote.read("t", branch="then")[0]) == ["id"]
+    cenote.write("t$branch_now", records("id v", (4, 4)))
+    assert column(cenote, "path", "branch", "fast-forward", "t", "now") == ["append"]
+
+
 def test_the_log_draws_forks(cenote, table):
     cenote("tag", "create", "t", "one", "--snapshot", 1)
     cenote("branch", "create", "t", "long", "--tag", "one")
@@ -159,10 +169,10 @@ def test_rollback_spares_a_branch_that_forked_later(cenote, table):
 
 def test_a_yes_does_not_cover_a_commit_that_came_after_the_question(cenote, table):
     with Terminal(cenote, "rollback", "t", "--snapshot", 1) as terminal:
-        terminal.expect("Really")
+        terminal.answer("Really", "")
         write_each(cenote, "t", 4)
-        terminal.type("y\n")
-        assert terminal.wait() == 3
+        terminal.answer("Really", "y\n")
+        assert terminal.finish() == 3
     assert ids(cenote) == [1, 2, 3, 4]
 
 

@@ -114,7 +114,7 @@ def test_each_change_waits_for_the_lock_id_that_java_uses(jdbc, database):
     for name, commands in blocked.items():
         hold(database, f"jdbc.default.{name}")
         for command in commands:
-            assert f"held the lock jdbc.default.{name} for" in jdbc(*command.split(" "), status=1).stderr, command
+            assert f"take the lock jdbc.default.{name} in" in jdbc(*command.split(" "), status=1).stderr, command
         assert database.query(f"SELECT lock_id FROM {LOCKS}") == [(f"jdbc.default.{name}",)]
         assert jdbc.read("t") == records("id", 1)
         database.query(f"DELETE FROM {LOCKS}")

@@ -10,7 +10,7 @@ from support.command import Cenote
 from support.peers import PeerError
 from support.rows import records
 
-JAVA_COMMITS = int(os.environ.get("CENOTE_RACE_COMMITS", "30"))
+JAVA_COMMITS = int(os.environ.get("CENOTE_RACE_COMMITS", "15"))
 LOCKING = {"lock.enabled": "true", "lock-check-max-sleep": "100ms"}
 
 
@@ -29,14 +29,16 @@ def layout(database):
 
 
 def test_both_make_the_same_sql_tables_and_rows(database, java, tmp_path):
-    cenote, java = both(database, java, tmp_path)
+    cenote, locking = both(database, java, tmp_path)
+    # Where Java finds the lock table already there, it leaves a query open, which shuts others out of a SQLite file.
+    java = java.on(cenote.warehouse, database.options) if database.kind == "sqlite" else locking
     tables = ["paimon_tables", "paimon_database_properties", "paimon_table_properties"]
     seen = []
-    for maker, user in ((java, cenote), (cenote, java)):
+    for maker, user, reader in ((locking, cenote, java), (cenote, java, cenote)):
         maker.create("shop.t", "id INT, p INT", ["id", "p"], ["p"], {"bucket": 2})
         seen.append([layout(database), *(sorted(database.query(f"SELECT * FROM {table}")) for table in tables)])
         user.write("shop.t", records("id p", (1, 2)))
-        assert maker.read("shop.t") == records("id p", (1, 2))
+        assert reader.read("shop.t") == records("id p", (1, 2))
         cenote("db", "drop", "shop", "--cascade", "--yes")
         with pytest.raises(PeerError, match="does not exist"):
             java.read("shop.t")

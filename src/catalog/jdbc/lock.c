@@ -72,7 +72,8 @@ static cenote_status insert_row(const jdbc_lock *self, lease *row, cenote_error 
                                                    row->id, row->acquired_at, self->lease_seconds),
                                       NULL, &inserted, err);
     if (status == CENOTE_IO) (void)delete_row(self, row, NULL); /* it may have landed */
-    return status == CENOTE_OK && inserted.changed_rows == 0 ? CENOTE_CONFLICT : status;
+    if (status != CENOTE_OK || inserted.changed_rows > 0) return status;
+    return cn_fail(err, CENOTE_CONFLICT, "another writer holds it");
 }
 
 /* CENOTE_CONFLICT if the lock or the database is busy. */
@@ -108,14 +109,14 @@ static cenote_status wait_for(jdbc_lock *self, lease *row, cenote_error *err) {
     int64_t start_ms = cn_monotonic_ms(self->context),
             longest_ms = CN_MIN(self->settings.max_sleep_ms, LONGEST_SLEEP_MS);
     for (int64_t window_ms = FIRST_SLEEP_MS;; window_ms = CN_MIN(2 * window_ms, longest_ms)) {
-        cenote_status status = try_to_take(self, row, err);
-        if (status != CENOTE_CONFLICT) return cn_context(status, err, "the lock %s", row->id);
+        cenote_error problem = {0};
+        cenote_status status = try_to_take(self, row, &problem);
+        if (status == CENOTE_OK) return status;
+        if (status != CENOTE_CONFLICT) return cn_context(cn_error_forward(&problem, err), err, "the lock %s", row->id);
         int64_t waited_ms = cn_monotonic_ms(self->context) - start_ms;
         if (waited_ms >= self->settings.timeout_ms)
-            return cn_fail(err, CENOTE_IO,
-                           "another writer has held the lock %s for %" PRId64
-                           " ms; lock-acquire-timeout sets the limit",
-                           row->id, waited_ms);
+            return cn_fail(err, CENOTE_IO, "cannot take the lock %s in %" PRId64 " ms (lock-acquire-timeout): %s",
+                           row->id, waited_ms, problem.message);
         cn_sleep_ms(self->context, 1 + (int64_t)cn_random_below(self->context, (uint64_t)window_ms));
         CN_TRY(confirm(&self->base, err));
     }

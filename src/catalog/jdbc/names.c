@@ -24,7 +24,7 @@ cenote_status cn_registry_prepare(const cn_registry *self, int64_t lock_id_lengt
         {"paimon_tables", "catalog_key" NAME "database_name" NAME "table_name" NAME
                           "PRIMARY KEY (catalog_key, database_name, table_name)"},
         {"paimon_database_properties",
-         "catalog_key" NAME "database_name" NAME "property_key" NAME
+         "catalog_key" NAME "database_name" NAME "property_key VARCHAR(255), "
          "property_value VARCHAR(1000), PRIMARY KEY (catalog_key, database_name, property_key)"},
         {"paimon_table_properties",
          "catalog_key" NAME "database_name" NAME "table_name" NAME "property_key" NAME
