@@ -2,7 +2,6 @@
 #include "catalog/forks.h"
 
 #include "catalog/tables.h"
-#include "history/branches.h"
 
 static const cn_history_ops *history_of(const cn_subject *subject) { return subject->catalog->ops->history; }
 

@@ -4,6 +4,7 @@
 #define CN_CATALOG_FORKS_H
 
 #include "catalog/catalog.h"
+#include "history/branches.h"
 
 /* CENOTE_NOT_FOUND if the catalog lists no such branch. */
 CN_CHECKED cenote_status cn_fork_find(const cn_subject *subject, const char *name, cenote_error *err);

@@ -13,14 +13,10 @@ cenote_status cn_fallback_of(const cn_options *options, const char *own_branch, 
 }
 
 cenote_status cn_fallback_check(cn_fallback fallback, const cn_schema *own, const cn_schema *other, cenote_error *err) {
-    bool fits =
-        own->type->field_count == other->type->field_count && own->partition_keys.count == other->partition_keys.count;
-    for (size_t i = 0; fits && i < own->type->field_count; i++) {
-        const cn_field *ours = &own->type->fields[i], *theirs = &other->type->fields[i];
-        fits = cn_type_equal(ours->type, theirs->type) &&
-               cn_names_find(own->partition_keys, ours->name) == cn_names_find(other->partition_keys, theirs->name);
-    }
+    bool fits = cn_type_equal(own->type, other->type) && own->partition_keys.count == other->partition_keys.count;
+    for (size_t i = 0; fits && i < own->partition_keys.count; i++)
+        fits = strcmp(own->partition_keys.items[i], other->partition_keys.items[i]) == 0;
     if (fits) return CENOTE_OK;
-    return cn_fail(err, CENOTE_INVALID, "the branch '%s', which %s names, has other column types or partition columns",
+    return cn_fail(err, CENOTE_INVALID, "the branch '%s', which %s names, has other columns or partition keys",
                    fallback.branch, fallback.is_preferred ? CN_PRIMARY_BRANCH_OPTION : CN_FALLBACK_BRANCH_OPTION);
 }

@@ -15,7 +15,7 @@ typedef struct {
 /* A branch inherits its options, so one that names `own_branch` means nothing. */
 CN_CHECKED cenote_status cn_fallback_of(const cn_options *options, const char *own_branch, cn_fallback *out,
                                         cenote_error *err);
-/* Both need the same column types in the same order, whatever their names, and the same partition columns. */
+/* Both need the same columns in the same order, whatever their nullability, and the same partition columns. */
 CN_CHECKED cenote_status cn_fallback_check(cn_fallback fallback, const cn_schema *own, const cn_schema *other,
                                            cenote_error *err);
 

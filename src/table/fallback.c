@@ -2,6 +2,7 @@
 #include "table/fallback.h"
 
 #include "base/map.h"
+#include "meta/fallback.h"
 
 /* The branches number their snapshots apart, so a snapshot stands for its time. */
 static cenote_status match_selector(const cn_scan *scan, const cn_table *other, cn_selector *selector,
@@ -15,7 +16,8 @@ static cenote_status match_selector(const cn_scan *scan, const cn_table *other, 
     return status == CENOTE_NOT_FOUND ? CENOTE_OK : status;
 }
 
-static cenote_status open_other(cn_scan *scan, const char *branch, cn_scan_spec spec, cenote_error *err) {
+static cenote_status open_other(cn_scan *scan, cn_fallback fallback, cn_scan_spec spec, cenote_error *err) {
+    const char *branch = fallback.branch;
     const cn_site *site = &scan->table->site;
     CN_AUTO(cn_table_ref) table = NULL;
     cenote_status status =
@@ -27,15 +29,11 @@ static cenote_status open_other(cn_scan *scan, const char *branch, cn_scan_spec 
     CN_TRY(status);
     CN_TRY(match_selector(scan, table, &spec.selector, err));
     CN_TRY(cn_scan_open(table, &spec, &scan->other, err));
-    const cn_table_config *ours = scan->config, *theirs = scan->other->config;
-    if (!cn_type_equal(ours->schema->type, theirs->schema->type) ||
-        !cn_type_equal(ours->partition.type, theirs->partition.type))
-        return cn_fail(err, CENOTE_INVALID, "it must have the columns and partition keys of branch '%s'", site->branch);
-    return CENOTE_OK;
+    return cn_fallback_check(fallback, scan->config->schema, scan->other->config->schema, err);
 }
 
 static bool other_leads(const cn_scan *scan) {
-    return !*cn_options_text(&scan->config->options, "scan.fallback-branch", "");
+    return !*cn_options_text(&scan->config->options, CN_FALLBACK_BRANCH_OPTION, "");
 }
 
 cenote_status cn_fallback_attach(cn_scan *scan, const cn_scan_spec *spec, cenote_error *err) {
@@ -44,10 +42,11 @@ cenote_status cn_fallback_attach(cn_scan *scan, const cn_scan_spec *spec, cenote
         again.origin = scan->origin->other;
         return again.origin ? cn_scan_open(again.origin->table, &again, &scan->other, err) : CENOTE_OK;
     }
-    const char *option = other_leads(scan) ? "scan.primary-branch" : "scan.fallback-branch";
-    const char *branch = cn_options_text(&scan->config->options, option, "");
-    if (!*branch || strcmp(branch, scan->table->site.branch) == 0) return CENOTE_OK;
-    return cn_context(open_other(scan, branch, *spec, err), err, "%s=%s", option, branch);
+    cn_fallback fallback;
+    CN_TRY(cn_fallback_of(&scan->config->options, scan->table->site.branch, &fallback, err));
+    if (!fallback.branch) return CENOTE_OK;
+    return cn_context(open_other(scan, fallback, *spec, err), err, "%s=%s",
+                      fallback.is_preferred ? CN_PRIMARY_BRANCH_OPTION : CN_FALLBACK_BRANCH_OPTION, fallback.branch);
 }
 
 /* In the order of reading. */

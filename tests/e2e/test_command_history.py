@@ -144,6 +144,25 @@ def test_the_target_of_a_fast_forward_is_the_branch_that_the_table_names(cenote,
     assert (ids(cenote), ids(cenote, branch="stage")) == ([1, 2, 3], [1, 2, 3, 4])
 
 
+@pytest.mark.parametrize("main_commits", [0, 3])
+def test_every_row_outlives_clean_up_after_the_branch_expired_its_fork_while_main_compacted(cenote, main_commits):
+    cenote.create("t", "id INT", ["id"], options={"bucket": 1, "write-only": "true"})
+    write_each(cenote, "t", 1, 2)
+    cenote("branch", "create", "t", "b")
+    cenote("compact", "t", "--full")
+    write_each(cenote, "t", *range(90, 90 + main_commits))
+    write_each(cenote, "t$branch_b", 3, 4, 5)
+    cenote("expire", "t$branch_b", "--keep", 2)
+    cenote("branch", "fast-forward", "t", "b", "--discard")
+    assert column(cenote, "snapshot_id", "log", "t") == [4, 5]
+    cenote("branch", "drop", "t", "b", "--yes")
+    assert cenote.rows("tag", "list", "t") == []
+    cenote("expire", "t", "--keep", 1)
+    cenote("vacuum", "t", "--older-than", "0s", "--allow-recent")
+    assert ids(cenote) == [1, 2, 3, 4, 5]
+    cenote("verify", "t", "--deep")
+
+
 def test_rollback(cenote, table):
     cenote("tag", "create", "t", "one", "--snapshot", 1)
     cenote("tag", "create", "t", "three")
@@ -202,6 +221,25 @@ def test_restore_keeps_history_and_copies_no_data(cenote):
     cenote.write("t", records("p id v", (1, 1, "new")))
     assert cenote.read("t") == records("p id v", (1, 1, "new"))
     assert cenote.read("t", snapshot=3) == states[2]
+
+
+def test_a_fallback_branch_supplies_the_partitions_that_main_lacks(cenote):
+    cenote.create("t", "p INT, id INT", partition_by=["p"])
+    for name in ("stream", "other"):
+        cenote("branch", "create", "t", name, "--empty")
+    cenote("alter", "t$branch_stream", "set", "primary-key=p,id", "bucket=2")
+    cenote("alter", "t$branch_other", "rename-column", "id", "key")
+    cenote.write("t$branch_stream", records("p id", (1, 10), (2, 20), (2, 20), (2, 21)))
+    cenote.write("t", records("p id", (1, 11)))
+    assert "other columns" in cenote("alter", "t", "set", "scan.fallback-branch=other", status=1).stderr
+    cenote("alter", "t", "set", "scan.fallback-branch=stream")
+    assert (ids(cenote), ids(cenote, where="id = 10"), cenote.count("t")) == ([11, 20, 21], [], 3)
+    assert len(ids(cenote, limit=2)) == 2
+    assert "only one of" in cenote("read", "t", "--set", "scan.primary-branch=stream", status=1).stderr
+    assert "unset that first" in cenote("branch", "drop", "t", "stream", "--yes", status=1).stderr
+    assert "unset that first" in cenote("branch", "rename", "t", "stream", "x", status=1).stderr
+    cenote("alter", "t", "unset", "scan.fallback-branch", "set", "scan.primary-branch=stream")
+    assert ids(cenote) == [10, 20, 21]
 
 
 def test_consumers(cenote, table):

@@ -1,5 +1,6 @@
 """The JDBC catalog and its lock, on SQLite and on PostgreSQL."""
 
+import contextlib
 import fcntl
 import os
 import subprocess
@@ -35,6 +36,21 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+@contextlib.contextmanager
+def stalled_with_the_lock(jdbc, database, *arguments):
+    """The directory's lock comes second, so holding it stalls a command on `t` with the catalog's lock in hand."""
+    directory = os.open(jdbc.table_path("t"), os.O_RDONLY)
+    fcntl.flock(directory, fcntl.LOCK_EX)
+    outcome = {}
+    with jdbc.start(*arguments, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            wait_until(lambda: database.query(f"SELECT * FROM {LOCKS}"))
+            yield outcome
+        finally:
+            os.close(directory)
+        outcome |= {"stderr": process.stderr.read(), "status": process.wait()}
 
 
 def test_names_live_in_the_database_and_files_in_the_warehouse(jdbc, database):
@@ -137,20 +153,27 @@ def test_a_holder_that_lost_its_lease_stops_and_spares_its_successor(jdbc, datab
     jdbc("branch", "create", "t", "b")
     jdbc.write("t$branch_b", records("id", 2))
     before = file_names(jdbc.warehouse)
-    # The directory's lock comes second, so holding it stalls the command with the catalog's lock in hand.
-    directory = os.open(jdbc.table_path("t"), os.O_RDONLY)
-    fcntl.flock(directory, fcntl.LOCK_EX)
-    with jdbc.start("branch", "fast-forward", "t", "b", stderr=subprocess.PIPE, text=True) as stalled:
-        try:
-            wait_until(lambda: database.query(f"SELECT lock_id, expire_time_seconds FROM {LOCKS}"))
-            assert database.query(f"SELECT lock_id, expire_time_seconds FROM {LOCKS}") == [("jdbc.default.t", "480")]
-            database.query(f"UPDATE {LOCKS} SET acquired_at = CURRENT_TIMESTAMP")
-        finally:
-            os.close(directory)
-        assert "the lease on the lock jdbc.default.t is gone" in stalled.stderr.read()
-    assert stalled.returncode == 1
+    with stalled_with_the_lock(jdbc, database, "branch", "fast-forward", "t", "b") as outcome:
+        assert database.query(f"SELECT lock_id, expire_time_seconds FROM {LOCKS}") == [("jdbc.default.t", "480")]
+        database.query(f"UPDATE {LOCKS} SET acquired_at = CURRENT_TIMESTAMP")
+    assert "the lease on the lock jdbc.default.t is gone" in outcome["stderr"]
+    assert outcome["status"] == 1
     assert file_names(jdbc.warehouse) == before
     assert len(database.query(f"SELECT * FROM {LOCKS}")) == 1
+
+
+def test_a_lease_is_renewed_even_over_a_new_connection(postgresql, tmp_path):
+    jdbc = Cenote(tmp_path, options=postgresql.options | {"lock.enabled": "true", "lock-acquire-timeout": "4s"})
+    jdbc.create("t", "id INT")
+    postgresql.query(f"CREATE RULE keep AS ON DELETE TO {LOCKS} DO INSTEAD NOTHING")
+    with stalled_with_the_lock(jdbc, postgresql, "alter", "t", "set", "a=b") as outcome:
+        # So that a slow machine cannot outlast it. A renewal sets it anew, from the time that has passed.
+        postgresql.query(f"UPDATE {LOCKS} SET expire_time_seconds = 9999")
+        ours = "FROM pg_stat_activity WHERE application_name = 'cenote' AND datname = current_database()"
+        assert ("t",) in postgresql.query(f"SELECT pg_terminate_backend(pid) {ours}")
+        time.sleep(1.1)
+    assert outcome == {"stderr": "", "status": 0}
+    assert 5 < int(postgresql.query(f"SELECT expire_time_seconds FROM {LOCKS}")[0][0]) < 9999
 
 
 def test_a_local_warehouse_has_no_lock_unless_asked(database, tmp_path):

@@ -1,6 +1,7 @@
 """Tags, branches, fast-forward, going back and schema changes, between Cenote and Java Paimon or PyPaimon."""
 
 import json
+import re
 
 import pytest
 
@@ -42,6 +43,8 @@ def test_a_peer_reads_and_continues_our_history(cenote, other):
     cenote("restore", "t", "--snapshot", 4)
     write_each(other, "t", 8)
     assert ids(other) == ids(cenote) == [1, 2, 3, 4, 8]
+    cenote("expire", "t", "--keep", 1)
+    assert (ids(other), ids(other, tag="first"), ids(other, branch="b")) == ([1, 2, 3, 4, 8], [1], [1, 2, 3, 4, 7])
     cenote("rollback", "t", "--snapshot", 2, "--yes")
     write_each(other, "t", 9)
     assert ids(other) == ids(cenote) == [1, 2, 9]
@@ -81,7 +84,11 @@ def test_tags_branches_and_consumers_are_listed_as_java_lists_them(cenote, java)
         cenote("tag", "create", "t", name, "--retain", age)
     java.call("tag", "t", {"tag.default-time-retained": "90 min"}, name="javas")
     cenote("branch", "create", "t", "b")
-    assert_same_rows(cenote.read("t$tags"), java.read("t$tags"))
+    # The column is a TIMESTAMP(3), but Java's rows hold nanoseconds.
+    javas = java.read("t$tags")
+    for row in javas:
+        row["create_time"] = row["create_time"] and re.sub(r"\.0*$|(\.\d*[1-9])0*$", r"\1", row["create_time"][:23])
+    assert_same_rows(cenote.read("t$tags"), javas)
     assert java.read("t$branches", ["branch_name"]) == cenote.read("t$branches", ["branch_name"]) != []
     cenote("consumer", "set", "t", "ours", 2)
     assert java.consumers("t", theirs=1) == {"ours": 2, "theirs": 1}
