@@ -27,6 +27,7 @@ CN_CHECKED static CN_ALWAYS_INLINE cenote_status cn_csv_cell(cn_csv_cells *cells
     const cn_csv_dialect *dialect = &cells->layout->dialect;
     cn_bytes cell = cn_csv_raw_cell(cells->chunk->text, cn_csv_row_bounds(cells, row), column);
     bool quoted = false;
+    *is_null = false;
     if (cell.data[0] == (uint8_t)dialect->quote || dialect->padded)
         CN_TRY(cn_csv_unquote(dialect, &cell, &quoted, &cells->unquoted, err));
     *is_null = !quoted && cn_bytes_equal(cell, cells->null_text);
