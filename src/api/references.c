@@ -46,7 +46,11 @@ cenote_status cenote_table_drop_tag(cenote_table *table, const char *name, uint6
     cn_subject subject;
     CN_TRY(cn_api_check_flags(flags, CENOTE_IF_EXISTS | CENOTE_DRY_RUN, err));
     CN_TRY(cn_api_subject(table, &subject, err));
-    if (!(flags & CENOTE_DRY_RUN)) return forgive(cn_api_history(table)->drop_tag(&subject, name, err), flags);
+    if (!(flags & CENOTE_DRY_RUN)) {
+        cenote_status dropped = cn_api_history(table)->drop_tag(&subject, name, err);
+        if (dropped == CENOTE_OK) cn_fork_warn_of_drop(&subject, name);
+        return forgive(dropped, flags);
+    }
     CN_AUTO(cn_arena) arena = {0};
     cn_tag tag;
     cenote_status status = cn_api_history(table)->load_tag(&subject, name, &arena, &tag, err);

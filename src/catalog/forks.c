@@ -79,3 +79,20 @@ void cn_fork_move_tag(const cn_subject *subject, const char *name, const char *n
     cn_log(subject->catalog->context, CENOTE_LOG_WARNING, "the tag '" CN_FORK_TAG_PREFIX "%s' may be left behind: %s",
            name, problem.message);
 }
+
+void cn_fork_warn_of_drop(const cn_subject *subject, const char *tag) {
+    CN_AUTO(cn_arena) arena = {0};
+    const cn_site *site = &subject->table->site;
+    cn_branches branches;
+    if (history_of(subject)->on_server || cn_site_list_branches(site, &arena, &branches, NULL) != CENOTE_OK) return;
+    for (size_t i = 0; i <= branches.count; i++) {
+        cn_site other;
+        cn_tag twin;
+        if (cn_site_sibling(site, i ? branches.items[i - 1].name : NULL, &arena, &other, NULL) == CENOTE_OK &&
+            cn_tag_load(&other, tag, &arena, &twin, NULL) == CENOTE_OK)
+            cn_log(site->context, CENOTE_LOG_WARNING,
+                   "the branch '%s' has the tag '%s' too; if it forked there, expiry by Java Paimon on %s can now "
+                   "delete its files",
+                   other.branch, tag, site->branch);
+    }
+}

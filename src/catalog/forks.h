@@ -12,5 +12,7 @@ CN_CHECKED cenote_status cn_fork_find(const cn_subject *subject, const char *nam
 CN_CHECKED cenote_status cn_fork_at_latest(const cn_subject *subject, const char *name, cenote_error *err);
 /* For a branch that has been renamed, or with no `new_name` dropped. A failure leaves a tag behind, and is logged. */
 void cn_fork_move_tag(const cn_subject *subject, const char *name, const char *new_name);
+/* For a tag that has been dropped: logs a warning if another branch has it too, as both sides of a fork do. */
+void cn_fork_warn_of_drop(const cn_subject *subject, const char *tag);
 
 #endif

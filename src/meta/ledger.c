@@ -37,6 +37,22 @@ static cenote_status confirm_parent(const cn_site *site, const cn_snapshot *pare
     return holds ? CENOTE_OK : cn_fail(err, CENOTE_CONFLICT, "the table's history changed during the commit");
 }
 
+/* The commit checked its schemas before it waited for the hold. Whoever had that may have dropped the branch, replaced
+ * a schema, or redefined a table that had no snapshot. A retry finds out which. */
+static cenote_status confirm_schemas(const cn_site *site, const cn_publication *publication, cn_arena *scratch,
+                                     cenote_error *err) {
+    const cn_schema *written = publication->config->schema;
+    int64_t latest_id = publication->snapshot->schema_id;
+    bool has_latest = true, has_later = false;
+    cn_schema stored;
+    cenote_status status = cn_schema_load(site, written->id, scratch, &stored, err);
+    if (status != CENOTE_NOT_FOUND) CN_TRY(status);
+    if (latest_id != written->id) CN_TRY(cn_site_id_exists(site, "schema", latest_id, &has_latest, err));
+    if (!publication->parent) CN_TRY(cn_site_id_exists(site, "schema", latest_id + 1, &has_later, err));
+    if (status == CENOTE_OK && cn_schema_same_layout(&stored, written) && has_latest && !has_later) return CENOTE_OK;
+    return cn_fail(err, CENOTE_CONFLICT, "the table's schemas changed during the commit");
+}
+
 static cenote_status ledger_publish(cn_ledger *base, const cn_publication *publication, bool *exclusive,
                                     cenote_error *err) {
     const cn_site *site = ((store_ledger *)base)->site;
@@ -47,6 +63,7 @@ static cenote_status ledger_publish(cn_ledger *base, const cn_publication *publi
     const char *path;
     CN_SET(path, cn_site_id_path(site, "snapshot", snapshot->id, &scratch), err);
     CN_TRY(confirm_parent(site, publication->parent, &scratch, err));
+    if (cn_hold_excludes(&hold) && publication->config) CN_TRY(confirm_schemas(site, publication, &scratch, err));
     CN_TRY(cn_hold_confirm(&hold, err));
 
     bool enforced = true;

@@ -1,6 +1,8 @@
 /* site.c: paths and listings of a branch's metadata directories. */
 #include "meta/site.h"
 
+#include "base/utf8.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
@@ -24,6 +26,7 @@ cenote_status cn_site_check_new_name(const char *kind, const char *name, cenote_
     if (name[strspn(name, "0123456789")] == '\0') fault = "is all digits, like a snapshot id";
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || strchr(name, '\\')) fault = "looks like a path";
     if (strcmp(kind, "branch") == 0 && strchr(name, '$')) fault = "has a '$'";
+    if (cn_utf8_valid_size(cn_bytes_of(name)) != strlen(name)) fault = "is not UTF-8";
     if (strlen(name) > MAX_NEW_NAME_BYTES) fault = "is too long";
     return fault ? cn_fail(err, CENOTE_INVALID, "the %s name '%.200s' %s", kind, name, fault) : CENOTE_OK;
 }

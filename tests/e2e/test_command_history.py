@@ -2,8 +2,10 @@
 
 import fcntl
 import os
+import shutil
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -54,7 +56,9 @@ def test_tags(cenote, table):
     assert column(cenote, "tag_name", "read", "t$tags") == ["größe 1.0"]
 
 
-@pytest.mark.parametrize("name", ["", " ", "main", "Main", "123", "..", "../up", "a/b", "a\\b", "a\nb", "x" * 300])
+@pytest.mark.parametrize(
+    "name", ["", " ", "main", "Main", "123", "..", "../up", "a/b", "a\\b", "a\nb", "a\udcff", "x" * 300]
+)
 def test_a_bad_name_changes_nothing(cenote, table, name):
     cenote("branch", "create", "t", "b")
     before = sorted(cenote.folder.rglob("*"))
@@ -84,6 +88,14 @@ def test_a_branch_and_its_tag_come_and_go_together(cenote, table):
     cenote("branch", "drop", "t", "child", "--yes")
     cenote("branch", "drop", "t", "child", "--yes", "--if-exists")
     assert file_names(table) == before
+
+
+def test_dropping_the_tag_of_a_fork_warns_and_loses_nothing(cenote, table):
+    cenote("tag", "create", "t", "plain")
+    cenote("branch", "create", "t", "b")
+    assert cenote("tag", "drop", "t", "plain").stderr == ""
+    assert "branch 'b' has the tag" in cenote("tag", "drop", "t", "cenote-fork-b").stderr
+    assert ids(cenote, branch="b") == [1, 2, 3]
 
 
 def test_a_branch_of_a_table_without_snapshots_starts_empty(cenote):
@@ -277,6 +289,35 @@ def test_commits_and_changes_of_history_wait_for_each_others_flock(cenote, table
             os.close(directory)
     assert waiting.returncode == 0
     assert ids(cenote) != [1, 2, 3]
+
+
+@pytest.mark.parametrize("change", ["rename", "redefine", "replace"])
+def test_a_commit_that_waited_for_the_lock_sees_what_its_holder_did_to_the_schemas(cenote, change):
+    cenote.create("t", "id INT")
+    cenote("branch", "create", "t", "b")
+    cenote("branch", "create", "t", "other")
+    cenote("alter", "t$branch_other", "set", "primary-key=id")
+    if change == "replace":
+        write_each(cenote, "t$branch_b", 1)
+        cenote("alter", "t$branch_b", "add-column", "v INT")
+    table = cenote.table_path("t")
+    branch, other = table / "branch" / "branch-b", table / "branch" / "branch-other"
+    lists = set(table.glob("manifest/manifest-list-*"))
+    (cenote.folder / "in.csv").write_text("id\n4\n")
+    directory = os.open(table, os.O_RDONLY)
+    fcntl.flock(directory, fcntl.LOCK_EX)
+    with cenote.start("write", "t$branch_b", "in.csv", "--fill-missing") as waiting:
+        try:
+            while set(table.glob("manifest/manifest-list-*")) == lists and waiting.poll() is None:
+                time.sleep(0.01)
+            if change == "rename":
+                branch.rename(branch.with_name("branch-c"))
+            else:
+                shutil.copy(other / "schema" / "schema-1", branch / "schema")
+        finally:
+            os.close(directory)
+    assert waiting.returncode == 3
+    assert len(list(table.rglob("snapshot-*"))) == (change == "replace")
 
 
 def test_no_commit_sits_on_a_parent_that_a_replace_discarded(cenote, table):

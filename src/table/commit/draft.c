@@ -102,6 +102,23 @@ static cenote_status confirm_table(const cn_site *site, const cn_schema *ours, c
                    site->root);
 }
 
+static bool same_columns(cn_column_set a, cn_column_set b) {
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++) same = a.type->fields[i].id == b.type->fields[i].id;
+    return same;
+}
+
+/* A table without snapshots can still be given other keys, which the files of its first write would not have. */
+static bool places_rows_alike(const cn_table_config *a, const cn_table_config *b) {
+    return same_columns(a->primary_key, b->primary_key) && same_columns(a->partition, b->partition) &&
+           same_columns(a->bucket_key, b->bucket_key) && a->bucket_function == b->bucket_function &&
+           (a->bucket_count == -1) == (b->bucket_count == -1) && a->merge_engine == b->merge_engine &&
+           a->legacy_partition_names == b->legacy_partition_names &&
+           a->index_in_data_directory == b->index_in_data_directory &&
+           strcmp(a->default_partition_name, b->default_partition_name) == 0 &&
+           strcmp(a->data_directory ? a->data_directory : "", b->data_directory ? b->data_directory : "") == 0;
+}
+
 /* The branch's latest schema, which must still allow the write if it is newer than the writer's. */
 static cenote_status find_schema(const cn_commit_job *job, cn_draft *draft, cenote_error *err) {
     const cn_site *site = job->writer.site;
@@ -115,6 +132,9 @@ static cenote_status find_schema(const cn_commit_job *job, cn_draft *draft, ceno
     cn_table_config config;
     CN_TRY(cn_schema_latest(site, &draft->arena, &latest, err));
     CN_TRY(cn_table_config_parse(&latest, NULL, &draft->arena, &config, err));
+    if (!places_rows_alike(job->writer.config, &config))
+        return cn_fail(err, CENOTE_CONFLICT, "the keys or the layout of the table at %s changed during the write",
+                       site->root);
     draft->snapshot.schema_id = latest.id;
     return cn_features_check(&config, CN_ACCESS_WRITE, err);
 }
