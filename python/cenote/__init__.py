@@ -8,6 +8,7 @@ cenote.open("lake/events").scan(where="amount > 10").to_polars()
 
 from cenote import _native
 from cenote._catalog import Catalog, connect
+from cenote._changes import Changes
 from cenote._commit import Commit, CommitOptions, WriteOptions
 from cenote._files import File, read_file
 from cenote._history import FastForward, Rollback
@@ -15,7 +16,7 @@ from cenote._paths import create, drop, open, write
 from cenote._rest import Credentials
 from cenote._rows import Listing, Rows
 from cenote._scan import Scan, Split
-from cenote._table import Table
+from cenote._table import StagedTable, Table
 from cenote._upkeep import Cleanup, Verification
 from cenote._writer import StreamWriter, Writer
 from cenote.errors import (
@@ -43,6 +44,7 @@ __all__ = [
     "Catalog",
     "CatalogError",
     "CenoteWarning",
+    "Changes",
     "Cleanup",
     "Commit",
     "CommitOptions",
@@ -62,6 +64,7 @@ __all__ = [
     "Rows",
     "Scan",
     "Split",
+    "StagedTable",
     "StorageError",
     "StreamWriter",
     "Table",

@@ -60,6 +60,11 @@ table_shard: Callable[..., Handle]
 table_commit: Callable[..., Commit]
 table_abort: Callable[..., None]
 
+table_delete: Callable[..., Commit]
+table_update: Callable[..., Commit]
+table_merge_branch: Callable[..., Commit]
+table_changes: Callable[..., tuple[Handle, int]]
+
 table_alter: Callable[..., None]
 table_create_tag: Callable[..., None]
 table_drop_tag: Callable[..., None]

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import contextlib
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
-from cenote import _access, _commit, _input, _native, _sql
+from cenote import _access, _commit, _input, _log, _native, _sql
 from cenote._alter import Alter
+from cenote._changes import RowChanges
 from cenote._commit import Commit, Mode, WriteOptions
 from cenote._history import History
 from cenote._optional import require
@@ -16,14 +19,14 @@ from cenote._rows import Listing
 from cenote._scan import Scan
 from cenote._upkeep import Upkeep
 from cenote._writer import StreamWriter, Writer
-from cenote.errors import InvalidError
+from cenote.errors import Error, InvalidError
 
 if TYPE_CHECKING:
     import pyarrow
     from typing_extensions import Unpack
 
 
-class Table(Alter, History, Partitions, Upkeep):
+class Table(Alter, History, Partitions, RowChanges, Upkeep):
     """One branch of a Paimon table. `cenote.open` and `Catalog.table` make one.
 
     Each scan and each commit finds the latest snapshot by itself. A table may be shared between threads, used after a
@@ -182,6 +185,35 @@ class Table(Alter, History, Partitions, Upkeep):
         """Deletes the files of messages that were not committed and never will be."""
         _native.table_abort(table=self._handle, messages=messages)
 
+    @contextlib.contextmanager
+    def branch_transaction(self, name: str | None = None) -> Iterator[StagedTable]:
+        """Gives a temporary branch to write to and check, and at the end of the block publishes it as one commit.
+
+        An exception in the block, or `discard`, drops the branch and publishes nothing. If the publishing fails, as
+        with ConflictError, the branch is kept, and the error's context has its name.
+        """
+        name = f"transaction-{uuid.uuid4().hex}" if name is None else name
+        branch = self.create_branch(name)
+        staged = StagedTable(branch._handle, branch._origin)
+        try:
+            yield staged
+        except BaseException:
+            self._drop_temporary(name)
+            raise
+        if not staged._is_discarded:
+            try:
+                staged.published = self.merge_branch(name)
+            except Error as error:
+                raise error._within(f"the branch {name} is kept") from None
+        self._drop_temporary(name)
+
+    def _drop_temporary(self, branch: str) -> None:
+        """A failure here must not hide how the transaction ended."""
+        try:
+            self.drop_branch(branch, if_exists=True)
+        except Error as error:
+            _log.warn(f"the temporary branch {branch} is left behind: {error}")
+
     def __arrow_c_schema__(self) -> object:
         return _native.table_schema(table=self._handle)
 
@@ -195,3 +227,18 @@ class Table(Alter, History, Partitions, Upkeep):
 
     def _repr_html_(self) -> str | None:
         return self.scan()._preview(repr(self))
+
+
+class StagedTable(Table):
+    """The temporary branch of `Table.branch_transaction`.
+
+    Attributes:
+        published: After the block, the commit that published it, or None if it was discarded.
+    """
+
+    published: Commit | None = None
+    _is_discarded = False
+
+    def discard(self) -> None:
+        """Has the end of the block drop the branch and publish nothing."""
+        self._is_discarded = True

@@ -53,6 +53,11 @@ class Error(Exception):
         self.resource_type = resource_type
         self.resource_name = resource_name
 
+    def _within(self, context: str) -> Error:
+        """The same error, with more context."""
+        joined = f"{context}: {self.context}" if self.context else context
+        return type(self)(self.message, joined, self.code, self.resource_type, self.resource_name)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.message, self.context), self.__dict__
 

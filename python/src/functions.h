@@ -9,7 +9,8 @@
 
 extern const cn_py_function cn_py_stream_functions[], cn_py_value_functions[], cn_py_catalog_functions[],
     cn_py_table_functions[], cn_py_scan_functions[], cn_py_write_functions[], cn_py_file_functions[],
-    cn_py_history_functions[], cn_py_upkeep_functions[], cn_py_compact_functions[], cn_py_rest_functions[];
+    cn_py_changes_functions[], cn_py_history_functions[], cn_py_upkeep_functions[], cn_py_compact_functions[],
+    cn_py_rest_functions[];
 
 /* Groups of arguments that several files read. */
 cenote_catalog *cn_py_catalog_of(cn_py_call *call);

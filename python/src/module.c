@@ -16,9 +16,10 @@ static PyObject *context_open(cn_py_call *call) {
 static const cn_py_function base_functions[] = {CN_PY_FUNCTION(context_open), {"close", cn_py_close}, {0}};
 
 static const cn_py_function *const function_lists[] = {
-    base_functions,          cn_py_stream_functions, cn_py_value_functions,   cn_py_catalog_functions,
-    cn_py_table_functions,   cn_py_scan_functions,   cn_py_write_functions,   cn_py_file_functions,
-    cn_py_history_functions, cn_py_upkeep_functions, cn_py_compact_functions, cn_py_rest_functions,
+    base_functions,          cn_py_stream_functions,  cn_py_value_functions,  cn_py_catalog_functions,
+    cn_py_table_functions,   cn_py_scan_functions,    cn_py_write_functions,  cn_py_file_functions,
+    cn_py_changes_functions, cn_py_history_functions, cn_py_upkeep_functions, cn_py_compact_functions,
+    cn_py_rest_functions,
 };
 
 static PyObject *call_function(PyObject *self, PyObject *positional, PyObject *keywords) {

@@ -4,6 +4,7 @@ import gc
 import socket
 import subprocess
 import sys
+import sysconfig
 import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -17,12 +18,13 @@ from support.layout import data_files
 
 def script(source):
     """The command line of a Python that has the package and nothing else."""
-    prelude = f"import os, sys; sys.path.insert(0, {str(BUILD / 'python')!r}); import cenote\n"
+    prelude = f"import os, signal, sys; sys.path.insert(0, {str(BUILD / 'python')!r}); import cenote\n"
+    prelude += "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job ignores it
     return [sys.executable, "-S", "-u", "-c", prelude + textwrap.dedent(source)]
 
 
 def run(source, *arguments):
-    done = subprocess.run([*script(source), *arguments], capture_output=True, text=True, timeout=200)
+    done = subprocess.run([*script(source), *arguments], capture_output=True, text=True, timeout=100)
     assert done.returncode == 0, done.stderr
     return done.stdout.split("\n")[:-1]
 
@@ -78,7 +80,7 @@ def test_threads_share_a_table(catalog):
 
 def test_ctrl_c_ends_an_endless_write(tmp_path):
     source = """
-        import signal, threading
+        import threading
         table = cenote.create(sys.argv[1] + "/t", "id INT", options={"target-file-size": "1 kb"})
         os.mkfifo(pipe := sys.argv[1] + "/rows.csv")
         def feed():
@@ -114,6 +116,22 @@ def test_ctrl_c_ends_a_wait_for_a_server(silent_server):
                 assert process.communicate(timeout=20)[0] == "interrupted\n"
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize("number", ["SIGINT", "SIGALRM"])
+def test_a_signal_whose_handler_raises_ends_a_wait_for_changes(orders, number):
+    source = f"""
+        import site, threading
+        site.addsitedir({sysconfig.get_path("purelib")!r})
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        batches = cenote.open(sys.argv[1], {{"continuous.discovery-interval": "1 h"}}).follow(after=2)
+        try:
+            threading.Timer(0.2, os.kill, [os.getpid(), signal.{number}]).start()
+            next(batches)
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    assert run(source, orders.location) == ["interrupted"]
 
 
 def test_after_a_fork_a_handle_works_or_says_so(orders):

@@ -10,7 +10,8 @@ import pyarrow
 import pytest
 
 import cenote
-from support import BUILD
+from support import BUILD, ROOT
+from support.examples import examples_of, run_examples
 from support.minio import running_minio
 from support.object_stores import Endpoint
 from support.rows import assert_same_rows
@@ -164,3 +165,12 @@ def test_a_bad_row_commits_nothing_and_no_rows_can_overwrite(ray, lake, kind):
     assert table.snapshot_id == 1
     cenote.ray.write(bad.filter(lambda row: False), table, "overwrite", shards=2)
     assert (table.snapshot_id, table.scan().count()) == (2, 0)
+
+
+def test_the_example_of_the_manual(ray, tmp_path):
+    page = ROOT / "docs" / "python.md"
+    sources = [source for source in examples_of(page) if "cenote.ray" in source]
+    catalog = cenote.connect(tmp_path)
+    orders = catalog.create_table("shop.orders", "id BIGINT, amount INT", primary_key=["id"])
+    orders.write({"id": [1, 2], "amount": [0, 5]})
+    assert run_examples(page, sources, catalog=catalog, orders=orders)["copy"].scan().count() == 1
