@@ -95,6 +95,7 @@ static void draw_bar(const cenote_progress *progress, int64_t elapsed_ms) {
 /* A load reports both its input, whose size is known, and its output, whose size is not. The former is shown. */
 static int on_progress(void *unused, const cenote_progress *progress) {
     (void)unused;
+    if (strcmp(progress->step, "waiting") == 0) return 0;
     int64_t now = now_ms();
     flockfile(stderr);
     if (progress->total > 0) bar.total_seen_ms = now;

@@ -129,7 +129,7 @@ static cenote_status wait_for_snapshot(feed *self, cenote_error *err) {
          wait_ms = CN_MIN(CN_MAX(wait_ms * 2, FIRST_WAIT_MS), self->interval_ms)) {
         for (int64_t left_ms = wait_ms; left_ms > 0; left_ms -= CANCEL_CHECK_MS) {
             cn_sleep_ms(context, CN_MIN(left_ms, CANCEL_CHECK_MS));
-            CN_TRY(cn_monitor_check(self->scan->monitor, err));
+            CN_TRY(cn_monitor_report(self->scan->monitor, (cenote_progress){"waiting", 0, 0, 0}, err));
         }
         CN_TRY(look_for_snapshots(self, err));
     }
