@@ -15,6 +15,11 @@ typedef enum {
  * or a MAP is judged on the field that changes. */
 cn_coercion cn_coercion_between(const cn_type *from, const cn_type *to);
 
+/* Whether bounds and indexes of a column stay true when it is read as `to`. No other change keeps order and nulls. */
+static inline bool cn_coercion_keeps_values(const cn_type *from, const cn_type *to) {
+    return cn_type_equal(from, to) || (cn_type_is_integer(from) && cn_type_is_integer(to) && from->id <= to->id);
+}
+
 /* `to` is a scalar type. Text that does not parse, and a time that `to` cannot hold, are CENOTE_INVALID. */
 CN_CHECKED cenote_status cn_coerce(cenote_context *context, const cn_column *column, const cn_type *from,
                                    const cn_type *to, cn_column *out, cenote_error *err);

@@ -20,6 +20,8 @@ static const char *const fixed_options[] = {
     "rowkind.field",
     "deletion-vectors.enabled",
     "data-evolution.enabled",
+    "sequence.snapshot-ordering",
+    "pk-clustering-override",
     "force-lookup",
     "primary-key",
     "partition",
@@ -199,6 +201,9 @@ static cenote_status parse_lookup(cn_table_config *config, cenote_error *err) {
     int producer;
     bool forced, merges_on_read;
     CN_TRY(cn_options_choice(options, "changelog-producer", producers, &producer, err));
+    CN_TRY(cn_options_bool(options, "file-index.read.enabled", true, &config->reads_file_indexes, err));
+    CN_TRY(cn_options_bool(options, "sequence.snapshot-ordering", false, &config->orders_by_snapshot, err));
+    CN_TRY(cn_options_bool(options, "pk-clustering-override", false, &config->is_clustered, err));
     CN_TRY(cn_options_bool(options, "data-evolution.enabled", false, &config->data_evolution, err));
     CN_TRY(cn_options_bool(options, "deletion-vectors.enabled", false, &config->deletion_vectors, err));
     CN_TRY(cn_options_bool(options, "deletion-vectors.merge-on-read", false, &merges_on_read, err));
@@ -323,6 +328,8 @@ cenote_status cn_table_config_parse(const cn_schema *schema, const cenote_option
     CN_TRY(parse_lookup(&config, err));
     CN_TRY(parse_plain_options(&config, err));
     CN_TRY(cn_option_at_level(&config.options, "file.format", 0, "parquet", arena, &config.file_format, err));
+    /* ORC is only read. Readers take a file's format from its name, so a table may mix them. */
+    if (strcmp(config.file_format, "orc") == 0) config.file_format = "parquet";
     CN_TRY(parse_stats_modes(&config, arena, err));
     CN_TRY(build_file_type(&config, arena, err));
     *out = config;

@@ -71,7 +71,10 @@ typedef struct {
     int32_t level_count;
     cn_changelog_producer changelog_producer;
     bool deletion_vectors;
-    bool data_evolution; /* files with the same row ids hold different columns of the same rows */
+    bool reads_file_indexes;
+    bool orders_by_snapshot; /* the rows of a file that no compaction wrote have its entry's sequence number */
+    bool is_clustered;       /* files are sorted by other columns than the key, so they are never merged */
+    bool data_evolution;     /* files with the same row ids hold different columns of the same rows */
     /* These are false in an append table. */
     bool needs_lookup;      /* a record above level 0 is a complete row, with all older ones folded in */
     bool unique_above_zero; /* above level 0 a key has at most one row that is not deleted */

@@ -3,6 +3,7 @@
 #include "column/default_value.h"
 #include "column/type_text.h"
 #include "column/value_text.h"
+#include "meta/file_index/file_index.h"
 #include "meta/refusals.h"
 
 cenote_status cn_field_check_default(const cn_field *field, cenote_error *err) {
@@ -137,6 +138,7 @@ static cenote_status check_schema(const cn_schema *schema, cenote_error *err) {
     CN_TRY(cn_table_config_parse(schema, NULL, &scratch, &config, err));
     CN_TRY(check_buckets(&config, err));
     CN_TRY(check_field_options(schema, &scratch, err));
+    CN_TRY(cn_file_index_check(&config, err));
     CN_TRY(check_retention(&schema->options, err));
     if (schema->id == 0) CN_TRY(cn_features_check(&config, CN_ACCESS_CREATE, err));
     /* What cannot be written and read back must not become a table. */

@@ -5,7 +5,7 @@
 #include "base/monitor.h"
 #include "column/gather.h"
 #include "format/format.h"
-#include "meta/paths.h"
+#include "meta/file_index/file_index.h"
 #include "meta/refusals.h"
 #include "meta/vectors.h"
 #include "table/blob_refs.h"
@@ -53,13 +53,18 @@ static void close_file(file_stream *self) {
     cn_file_ref_clear(&self->file);
 }
 
+static cenote_status path_of(const cn_file_scan *scan, const cn_split *split, const cn_data_file *file,
+                             cn_spelling spelling, cn_arena *arena, const char **out, cenote_error *err) {
+    const char *directory;
+    CN_TRY(cn_bucket_path(scan->site, scan->config, split->partition, split->bucket, spelling, arena, &directory, err));
+    return cn_data_file_path(directory, file, arena, out, err);
+}
+
 cenote_status cn_data_file_open(const cn_file_scan *scan, const cn_split *split, const cn_data_file *file,
                                 cn_spelling spelling, cn_file **out, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
-    const char *directory, *path;
-    CN_TRY(
-        cn_bucket_path(scan->site, scan->config, split->partition, split->bucket, spelling, &arena, &directory, err));
-    CN_TRY(cn_data_file_path(directory, file, &arena, &path, err));
+    const char *path;
+    CN_TRY(path_of(scan, split, file, spelling, &arena, &path, err));
     return cn_file_open(scan->site->store, path, file->size_bytes, out, err);
 }
 
@@ -115,7 +120,8 @@ static cenote_status find_source(const file_stream *self, const cn_schema *writt
     out->is_constant = true;
     if (in_partition >= 0)
         return cn_row_field(self->choice.split->partition, (size_t)in_partition, field->type, &out->constant, err);
-    if (is_sequence && self->choice.assume_max_sequence) {
+    bool is_stamped = self->scan->config->orders_by_snapshot && self->choice.file->source == CN_SOURCE_APPEND;
+    if (is_sequence && (self->choice.assume_max_sequence || is_stamped)) {
         out->constant.integer = self->choice.file->max_sequence;
     } else if (is_kind && self->choice.assume_inserts) {
         out->constant.integer = 0;
@@ -140,11 +146,41 @@ void cn_file_scan_mark(const cn_file_scan *scan, const cn_predicate *filter, boo
     if (filter) cn_predicate_columns(filter, used);
 }
 
+static cenote_status search_indexes(file_stream *self, const cn_schema *written, cn_candidates *out,
+                                    cenote_error *err) {
+    const cn_file_scan *scan = self->scan;
+    const cn_data_file *file = self->choice.file;
+    cn_index_query query = {scan->site, file, NULL, written->type, scan->type, scan->filter};
+    const char *name = cn_file_index_sidecar(file), *path;
+    if (name) {
+        CN_TRY(path_of(scan, self->choice.split, file, CN_SPELLING_JAVA, &self->arena, &path, err));
+        const char *slash = strrchr(path, '/');
+        CN_SET(query.sidecar_path,
+               cn_arena_printf(&self->arena, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name), err);
+    }
+    return cn_file_index_search(&query, &self->arena, out, err);
+}
+
+/* The rows that the caller wants and the deletion vector leaves, among any `candidates`. */
+static cenote_status select_rows(file_stream *self, uint8_t *candidates, cenote_error *err) {
+    const cn_data_file *file = self->choice.file;
+    const uint8_t *live = self->choice.selection;
+    if (file->vector.range)
+        CN_TRY(cn_vector_selection(self->scan->site, self->scan->config, file, live, &self->arena, &live, err));
+    for (size_t i = 0; live && candidates && i < cn_bits_size((size_t)file->row_count); i++) candidates[i] &= live[i];
+    self->spec.selection = candidates ? candidates : live;
+    return CENOTE_OK;
+}
+
 static cenote_status start_reading(file_stream *self, cenote_error *err) {
     const cn_file_scan *scan = self->scan;
     const cn_schema *written;
     CN_TRY(cn_schemas_get(scan->schemas, self->choice.file->schema_id, &written, err));
     CN_TRY(cn_features_check_file(written, self->choice.file, err));
+    cn_candidates candidates = {0};
+    if (scan->filter && !scan->no_pruning && scan->config->reads_file_indexes)
+        CN_TRY(search_indexes(self, written, &candidates, err));
+    if (candidates.none) return CENOTE_OK;
     CN_TRY(open_reader(self, err));
     if (self->reader->expect) CN_TRY(self->reader->expect(self->reader, written->type, err));
 
@@ -175,10 +211,7 @@ static cenote_status start_reading(file_stream *self, cenote_error *err) {
         source->read_index = self->spec.column_count;
         read_columns[self->spec.column_count++] = source->stored_index;
     }
-    self->spec.selection = self->choice.selection;
-    if (self->choice.file->vector.range)
-        CN_TRY(cn_vector_selection(scan->site, scan->config, self->choice.file, self->choice.selection, &self->arena,
-                                   &self->spec.selection, err));
+    CN_TRY(select_rows(self, candidates.bits, err));
     return self->reader->read(self->reader, &self->spec, &self->rows, err);
 }
 

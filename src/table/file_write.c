@@ -39,6 +39,7 @@ static cenote_status start_file(cn_rolling_writer *self, cenote_error *err) {
     file->max_sequence = INT64_MIN;
     /* With room made now, a file can never be finished and then go unrecorded. */
     CN_TRY(CN_VEC_RESERVE(&self->files, self->files.count + 1, err));
+    CN_TRY(cn_index_writer_open(config, &self->indexes, err));
     cn_output output = {discard, NULL};
     if (!target->dry_run) {
         const char *path;
@@ -123,6 +124,7 @@ cenote_status cn_rolling_writer_write(cn_rolling_writer *self, const cn_batch *r
         CN_AUTO(cn_batch) slice = {0};
         CN_TRY(cn_column_slice(target->site->context, records, done, step, &slice, err));
         CN_TRY(cn_table_has_key(target->config) ? write_keyed(self, &slice, err) : write_unkeyed(self, &slice, err));
+        if (self->indexes) CN_TRY(cn_index_writer_add(self->indexes, &slice, err));
         self->current.row_count += (int64_t)step;
         done += step;
         CN_TRY(roll_if_full(self, err));
@@ -144,6 +146,12 @@ cenote_status cn_rolling_writer_pause(cn_rolling_writer *self, cenote_error *err
     return self->writer ? self->writer->flush(self->writer, err) : CENOTE_OK;
 }
 
+static cenote_status store_sidecar(cn_rolling_writer *self, cn_bytes content, cenote_error *err) {
+    const char *path;
+    CN_SET(path, cn_arena_printf(&self->arena, "%s/%s", self->directory, *self->current.extra_files.items), err);
+    return cn_store_put(self->target->site->store, path, content, CN_PUT_FRESH, err);
+}
+
 cenote_status cn_rolling_writer_roll(cn_rolling_writer *self, cenote_error *err) {
     if (!self->writer) return CENOTE_OK;
     const cn_table_config *config = self->target->config;
@@ -155,8 +163,11 @@ cenote_status cn_rolling_writer_roll(cn_rolling_writer *self, cenote_error *err)
     file->creation_ms = cn_now_ms(self->target->site->context);
     if (cn_table_has_key(config)) CN_TRY(keep_key(self, &file->max_key, err));
     CN_TRY(cn_data_file_set_stats(file, config, written.stats + config->first_value_column, &self->arena, err));
+    CN_AUTO(cn_buffer) sidecar = {0};
+    if (self->indexes) CN_TRY(cn_index_writer_finish(self->indexes, file, &self->arena, &sidecar, err));
     if (self->sink) CN_TRY(cn_sink_finish(self->sink, err));
     self->files.items[self->files.count++] = *file;
+    if (self->sink && sidecar.size) CN_TRY(store_sidecar(self, cn_buffer_bytes(&sidecar), err));
     cn_rolling_writer_drop_current(self);
     return CENOTE_OK;
 }
@@ -164,6 +175,7 @@ cenote_status cn_rolling_writer_roll(cn_rolling_writer *self, cenote_error *err)
 void cn_rolling_writer_drop_current(cn_rolling_writer *self) {
     cn_writer_ref_clear(&self->writer);
     cn_sink_ref_clear(&self->sink);
+    cn_index_writer_close(CN_MOVE(self->indexes));
     cn_buffer_clear(&self->last_key);
 }
 

@@ -3,6 +3,7 @@
 #define CN_TABLE_FILE_WRITE_H
 
 #include "format/format.h"
+#include "meta/file_index/file_index.h"
 #include "meta/paths.h"
 
 /* What the files of one write share. Any thread may use it. */
@@ -36,6 +37,7 @@ typedef struct {
     cn_data_file current;
     cn_sink *sink;
     cn_writer *writer;
+    cn_index_writer *indexes; /* NULL if the table has none */
     cn_buffer last_key;
 } cn_rolling_writer;
 

@@ -1,6 +1,8 @@
 /* prune.c: statistics are read through the schema that a file was written with, and matched by field id. */
 #include "table/prune.h"
 
+#include "column/coerce.h"
+#include "meta/file_index/file_index.h"
 #include "meta/stats.h"
 
 #include <math.h>
@@ -156,12 +158,6 @@ cenote_status cn_pruner_keep_entry(const cn_pruner *pruner, const cn_manifest_en
                  : CENOTE_OK;
 }
 
-/* Casts keep neither order nor nulls, except from one integer type to a wider one. */
-static bool bounds_carry_over(const cn_type *written, const cn_type *wanted) {
-    return cn_type_equal(written, wanted) ||
-           (cn_type_is_integer(written) && cn_type_is_integer(wanted) && written->id <= wanted->id);
-}
-
 static cenote_status evolved_stats(const cn_type *written, const cn_type *wanted, const cn_data_file *file,
                                    const bool *used, cn_stats *out, cenote_error *err) {
     CN_AUTO_FREE cn_stats *stored = NULL;
@@ -173,7 +169,7 @@ static cenote_status evolved_stats(const cn_type *written, const cn_type *wanted
         out[i] = CN_UNKNOWN_STATS;
         if (at < 0)
             out[i].null_count = file->row_count;
-        else if (bounds_carry_over(written->fields[at].type, wanted->fields[i].type))
+        else if (cn_coercion_keeps_values(written->fields[at].type, wanted->fields[i].type))
             out[i] = stored[at];
     }
     return CENOTE_OK;
@@ -208,7 +204,8 @@ cenote_status cn_pruner_keep_file(const cn_pruner *pruner, const cn_file_test *t
         CN_TRY(evolved_stats(written->type, row, file, test->used, stats, err));
     for (size_t i = 0; i < row->field_count; i++)
         if (row->fields[i].type->id == CN_TYPE_BLOB) stats[i] = CN_UNKNOWN_STATS; /* they are of descriptors */
-    if (config->key.count) add_key_stats(config, file, test->used, stats + row->field_count, stats);
+    if (config->key.count && !config->is_clustered)
+        add_key_stats(config, file, test->used, stats + row->field_count, stats);
     for (size_t i = 0; i < config->partition.count; i++) {
         if (!test->used[config->partition.indexes[i]]) continue;
         cn_value value;
@@ -216,5 +213,11 @@ cenote_status cn_pruner_keep_file(const cn_pruner *pruner, const cn_file_test *t
         stats[config->partition.indexes[i]] = (cn_stats){value, value, value.is_null ? file->row_count : 0};
     }
     *keep = cn_predicate_may_match(test->predicate, stats, file->row_count);
+    if (!*keep || !config->reads_file_indexes) return CENOTE_OK;
+    CN_AUTO(cn_arena) arena = {0};
+    cn_index_query query = {&pruner->scan->table->site, file, NULL, written->type, row, test->predicate};
+    cn_candidates candidates;
+    CN_TRY(cn_file_index_search(&query, &arena, &candidates, err));
+    *keep = !candidates.none;
     return CENOTE_OK;
 }
