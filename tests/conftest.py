@@ -48,7 +48,7 @@ def corpus():
 @pytest.fixture(scope="session")
 def drivers():
     """The peers' processes, which all tests share, so that each starts once."""
-    by_name = {name: Driver(name) for name in ("java", "pypaimon", "rust")}
+    by_name = {name: Driver(name) for name in ("java", "java-oldest", "pypaimon", "rust")}
     yield by_name
     for driver in by_name.values():
         driver.close()

@@ -79,13 +79,13 @@ need_python() {
 need_peers() { need_environment "$cache/peers" requirements/peers.txt; }
 
 # Compiles the driver of Java Paimon. Afterwards `java @build/java/driver.args` starts it.
-need_java() {
-    local source=tests/interop/java output=$PWD/build/java jars
-    jars=$cache/java/$(cksum <$source/pom.xml | cut -d' ' -f1)
-    need_packages java || return
+# java_driver NAME JARS MAVEN-OPTION SOURCE...: fetches one release of Java Paimon, and compiles a driver in build/NAME.
+java_driver() {
+    local source=tests/interop/java output=$PWD/build/$1 jars=$2 release=$3
+    shift 3
     if [[ ! -d $jars ]]; then
         say "Fetching Java Paimon into $jars"
-        quietly mvn --batch-mode --file $source/pom.xml dependency:copy-dependencies \
+        quietly mvn --batch-mode --file $source/pom.xml "$release" dependency:copy-dependencies \
             -DoutputDirectory="$jars.partial" || return
         mv "$jars.partial" "$jars"
     fi
@@ -93,8 +93,17 @@ need_java() {
     say "Compiling the Java driver"
     rm -rf "$output"
     mkdir -p "$output"
-    javac -Xlint:all,-path,-try -Werror -proc:none -cp "$jars/*" -d "$output" $source/*.java || return
+    javac -Xlint:all,-path,-try -Werror -proc:none -cp "$jars/*" -d "$output" "$@" || return
     printf -- '-cp "%s%s"\nDriver\n' "$output" "$(printf ':%s' "$jars"/*.jar)" >"$output/driver.args"
+}
+
+need_java() {
+    local source=tests/interop/java jars
+    jars=$cache/java/$(cksum <$source/pom.xml | cut -d' ' -f1)
+    need_packages java || return
+    java_driver java "$jars" --quiet $source/*.java || return
+    java_driver java-oldest "$jars-oldest" -Dpaimon.version=0.4.0-incubating \
+        $source/{Driver,Request,Values}.java $source/oldest/*.java
 }
 
 # MinIO comes from conda-forge, when it is not on the PATH already.

@@ -26,6 +26,7 @@ cenote_status cn_selection_open_scan(cn_session *session, cenote_scan **out) {
     options.snapshot_id = cn_flag_number(arguments, "snapshot");
     options.tag = cn_flag_text(arguments, "tag");
     options.as_of = cn_flag_text(arguments, "as-of");
+    options.disable_pruning = cn_flag_given(arguments, "no-pruning");
     options.monitor = session->monitor;
     if (cn_flag_given(arguments, "snapshot") && options.snapshot_id == 0)
         return cn_session_misuse(session, "--snapshot cannot be 0: snapshots are numbered from 1");

@@ -13,6 +13,12 @@ void cn_stats_decode(const cn_type *row, const cn_row_stats *stats, const bool *
 void cn_stats_decode_values(const cn_type *file_schema_row, const cn_data_file *file, const bool *wanted,
                             cn_stats *out);
 
+/* False if the values read from a file are not those that its bounds and indexes describe: a BLOB is stored as a
+ * descriptor, and ORC pads a CHAR on writing and trims it on reading. */
+static inline bool cn_data_file_reads_as_written(const cn_data_file *file, const cn_type *type) {
+    return type->id != CN_TYPE_BLOB && (type->id != CN_TYPE_CHAR || !cn_ends_with(file->name, ".orc"));
+}
+
 /* Exact statistics of the entries' partitions, for each field of `partition_type`. */
 CN_CHECKED cenote_status cn_partition_stats(const cn_type *partition_type, cn_manifest_entries entries, cn_arena *arena,
                                             cn_stats **out, cenote_error *err);

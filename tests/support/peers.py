@@ -13,7 +13,7 @@ from support import CACHE, LOOPBACK_ONLY, ROOT, need
 from support.rows import parse_json
 from support.schemas import parse_fields, parse_type
 
-JAVA_ARGUMENTS = ROOT / "build" / "java" / "driver.args"
+OPEN_BUFFERS = "--add-opens=java.base/java.nio=ALL-UNNAMED"  # the oldest release's LZ4 needs it
 PEERS_PYTHON = CACHE / "peers" / "bin" / "python"
 
 
@@ -22,17 +22,18 @@ class PeerError(Exception):
 
 
 class Driver:
-    """The process of one peer: "java", "pypaimon" or "rust". It starts on the first request."""
+    """The process of one peer: "java", "java-oldest", "pypaimon" or "rust". It starts on the first request."""
 
     def __init__(self, name):
         self.name = name
         self.process = None
 
     def command(self):
-        if self.name == "java":
-            need(JAVA_ARGUMENTS.exists(), "Java Paimon: run ./dev setup java")
+        if self.name.startswith("java"):
+            arguments = ROOT / "build" / self.name / "driver.args"
+            need(arguments.exists(), "Java Paimon: run ./dev setup java")
             # Tests are short, so the quick compiler and the plain collector finish first.
-            return ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2g", f"@{JAVA_ARGUMENTS}"]
+            return ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2g", OPEN_BUFFERS, f"@{arguments}"]
         need((CACHE / "peers" / "installed.txt").exists(), "PyPaimon and pypaimon-rust: run ./dev setup peers")
         return [PEERS_PYTHON, ROOT / "tests" / "interop" / "python_driver.py", self.name]
 
@@ -138,6 +139,10 @@ class Peer:
 
     def schema(self, table):
         return self.call("schema", table)
+
+    def update_columns(self, table, first_row_id, rows):
+        """Data evolution: gives the rows from that id on new values of the columns that `rows` have."""
+        self.call("update-columns", table, columns=list(rows[0]), first_row_id=first_row_id, rows=rows)
 
     def compact(self, table, full=True):
         self.call("compact", table, full=full)

@@ -25,6 +25,8 @@ def parse_fields(text, ids=None):
 
 
 def parse_type(text, ids=None):
+    if vector := re.fullmatch(r"VECTOR<(\w+), (\d+)>", text):
+        return {"type": "VECTOR", "element": vector[1], "length": int(vector[2])}
     nested = re.fullmatch(r"(ARRAY|MULTISET|MAP|ROW)<(.+)>( NOT NULL)?", text, re.DOTALL)
     if not nested:
         return text

@@ -5,6 +5,7 @@
 
 static const cn_flag read_flags[] = {
     {"count", CN_FLAG_SWITCH, NULL, "print only the number of rows"},
+    {"no-pruning", CN_FLAG_SWITCH, NULL, "test every row, trusting no statistics or indexes"},
     {0},
 };
 

@@ -15,7 +15,7 @@ final class ColumnUpdates {
     private ColumnUpdates() {}
 
     static Object update(Request request) throws Exception {
-        RowType type = request.table().rowType().project(request.texts("columns"));
+        RowType type = request.table().rowType().projectByPaths(request.texts("columns"));
         BatchWriteBuilder builder = request.table().newBatchWriteBuilder();
         try (BatchTableWrite write = builder.newWrite().withWriteType(type);
                 BatchTableCommit commit = builder.newCommit()) {

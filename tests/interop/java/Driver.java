@@ -22,24 +22,6 @@ public final class Driver {
         Object run(Request request) throws Exception;
     }
 
-    private static final Map<String, Operation> OPERATIONS =
-            Map.ofEntries(
-                    Map.entry("create", Definitions::create),
-                    Map.entry("schema", Definitions::schema),
-                    Map.entry("alter", Definitions::alter),
-                    Map.entry("tag", Definitions::tag),
-                    Map.entry("branch", Definitions::branch),
-                    Map.entry("fast_forward", History::fastForward),
-                    Map.entry("rollback", History::rollback),
-                    Map.entry("expire", History::expire),
-                    Map.entry("consumers", History::consumers),
-                    Map.entry("write", Writes::write),
-                    Map.entry("compact", Writes::compact),
-                    Map.entry("read", Reads::read),
-                    Map.entry("bench", Benchmark::run),
-                    Map.entry("lookup", Reads::lookup),
-                    Map.entry("files", Reads::files));
-
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private Driver() {}
@@ -59,7 +41,7 @@ public final class Driver {
 
     private static Map<String, Object> answer(JsonNode body) {
         try (Request request = new Request(body)) {
-            Operation operation = OPERATIONS.get(request.text("op"));
+            Operation operation = Operations.BY_NAME.get(request.text("op"));
             if (operation == null) {
                 throw new IllegalArgumentException("no operation is named " + request.text("op"));
             }

@@ -64,7 +64,7 @@ final class Values {
             case ARRAY -> array(json, ((ArrayType) type).getElementType());
             case MAP, MULTISET -> map(json, asMap(type));
             case ROW -> row(json, (RowType) type);
-            default -> throw new IllegalArgumentException("the driver cannot write " + type);
+            default -> NewerValues.value(json, type);
         };
     }
 
@@ -87,7 +87,7 @@ final class Values {
             case ARRAY -> items((InternalArray) value, ((ArrayType) type).getElementType());
             case MAP, MULTISET -> pairs((InternalMap) value, asMap(type));
             case ROW -> fields((InternalRow) value, (RowType) type);
-            default -> throw new IllegalArgumentException("the driver cannot read " + type);
+            default -> NewerValues.json(value, type);
         };
     }
 

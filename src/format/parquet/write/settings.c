@@ -12,15 +12,16 @@ enum {
 };
 
 static cenote_status read_codec(const cn_options *options, cn_write_settings *out, cenote_error *err) {
-    static const char *const names[] = {"zstd",   "snappy", "gzip",         "lz4", "lz4_raw",
-                                        "brotli", "none",   "uncompressed", NULL};
+    static const char *const names[] = {"zstd",   "snappy", "gzip",         "lz4",  "lz4_raw",
+                                        "brotli", "none",   "uncompressed", "zlib", NULL};
     static const struct {
         cn_codec codec;
         cn_parquet_codec wire;
     } codecs[] = {{CN_CODEC_ZSTD, CN_PARQUET_ZSTD},         {CN_CODEC_SNAPPY, CN_PARQUET_SNAPPY},
                   {CN_CODEC_GZIP, CN_PARQUET_GZIP},         {CN_CODEC_LZ4_HADOOP, CN_PARQUET_LZ4},
                   {CN_CODEC_LZ4, CN_PARQUET_LZ4_RAW},       {CN_CODEC_BROTLI, CN_PARQUET_BROTLI},
-                  {CN_CODEC_NONE, CN_PARQUET_UNCOMPRESSED}, {CN_CODEC_NONE, CN_PARQUET_UNCOMPRESSED}};
+                  {CN_CODEC_NONE, CN_PARQUET_UNCOMPRESSED}, {CN_CODEC_NONE, CN_PARQUET_UNCOMPRESSED},
+                  {CN_CODEC_GZIP, CN_PARQUET_GZIP}}; /* zlib is the name in an ORC table */
     const char *key =
         cn_options_text(options, "parquet.compression", NULL) ? "parquet.compression" : "file.compression";
     int choice = 0;

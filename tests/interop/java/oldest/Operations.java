@@ -12,6 +12,7 @@ import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.table.source.ReadBuilder;
+import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.DataTypeJsonParser;
 import org.apache.paimon.types.RowKind;
 
@@ -26,12 +27,12 @@ final class Operations {
     private Operations() {}
 
     private static Object create(Request request) throws Exception {
-        Schema.Builder schema = Schema.newBuilder().options(request.pairs("options"));
-        request.get("fields").forEach(
-                field -> schema.column(field.get("name").asText(), DataTypeJsonParser.parseDataType(field.get("type"))));
-        schema.partitionKeys(request.texts("partition_by")).primaryKey(request.texts("primary_key"));
+        List<DataField> fields = new ArrayList<>();
+        request.get("fields").forEach(field -> fields.add(DataTypeJsonParser.parseDataField(field)));
+        Schema schema = new Schema(
+                fields, request.texts("partition_by"), request.texts("primary_key"), request.pairs("options"), "");
         request.catalog().createDatabase(request.identifier().getDatabaseName(), true);
-        request.catalog().createTable(request.identifier(), schema.build(), false);
+        request.catalog().createTable(request.identifier(), schema, false);
         return null;
     }
 

@@ -1,0 +1,95 @@
+"""Tables that the oldest and the newest release of Java Paimon write, read by that release and by Cenote."""
+
+import pytest
+
+from support.layout import file_names
+from support.rows import assert_same_rows, records
+from support.samples import EVERY_TYPE, sample_table
+
+
+@pytest.fixture(params=["java-oldest", "java"])
+def release(peers, request):
+    return peers[request.param]
+
+
+def assert_read_alike(cenote, release, table="t", **selectors):
+    __tracebackhide__ = True
+    rows = cenote.read(table, **selectors)
+    assert rows
+    assert_same_rows(rows, release.read(table, **selectors))
+    assert cenote.count(table, *(f"--{key}={value}" for key, value in selectors.items())) == len(rows)
+
+
+@pytest.mark.parametrize("file_format", ["orc", "parquet", "avro"])
+def test_every_type(cenote, release, file_format):
+    samples = {kind: values for kind, values in EVERY_TYPE.items() if file_format != "avro" or "(9)" not in kind}
+    # Java reads Avro's maps back in the order of their hashes.
+    samples |= {kind: [sorted(pairs) for pairs in values] for kind, values in samples.items() if "MAP" in kind}
+    schema, rows = sample_table(samples)
+    release.create("t", schema, options={"file.format": file_format})
+    release.write("t", rows)
+    assert_read_alike(cenote, release)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"changelog-producer": "input", "sequence.field": "n"},
+        {"changelog-producer": "full-compaction"},
+        {"merge-engine": "partial-update"},
+        {"merge-engine": "aggregation", "fields.n.aggregate-function": "sum", "fields.v.aggregate-function": "max"},
+    ],
+    ids=lambda options: ",".join(options.values()),
+)
+def test_a_history_of_upserts(cenote, release, options):
+    release.create("t", "p DATE, id INT, n BIGINT, v DOUBLE", ["p", "id"], ["p"], {"bucket": 2, **options})
+    for turn in range(7):
+        values = [(f"2024-01-0{i % 2 + 1}", i, turn * 5 % 7, i / 4 if (i + turn) % 3 else None) for i in range(turn, 12)]
+        kinds = ["-D" if (row[1] + turn) % 5 == 0 and "merge-engine" not in options else "+I" for row in values]
+        release.write("t", records("p id n v", *values), kinds)
+    assert_read_alike(cenote, release)
+    assert_read_alike(cenote, release, snapshot=1)
+
+
+def test_schema_changes(cenote, release):
+    release.create("t", "id INT, a INT, b STRING, c FLOAT", ["id"], options={"bucket": 1})
+    release.write("t", records("id a b c", (1, 2, "x", 0.1), (2, None, "y", None)))
+    release.alter("t", ("set-type", "a", "BIGINT"), ("set-type", "c", "DOUBLE"), ("rename-column", "b", "d"))
+    release.alter("t", ("add-column", "b", "TIME(0)"))
+    release.write("t", records("id a d c b", (2, 2**40, "z", 0.1, "01:02:03")))
+    assert_read_alike(cenote, release)
+
+
+@pytest.mark.parametrize("key", [[], ["id"]])
+@pytest.mark.parametrize("codec", ["lz4", "zlib"])
+def test_cenote_adds_parquet_files_to_an_orc_table(cenote, java, release, key, codec):
+    options = {"file.format": "orc", "file.compression": codec} | ({"bucket": 1} if key else {})
+    release.create("t", "id INT, v STRING", key, options=options)
+    release.write("t", records("id v", (1, "a"), (2, "b")))
+    cenote.write("t", records("id v", (2, "c"), (3, "d")))
+    extensions = {name.rpartition(".")[2] for name in file_names(cenote.table_path("t")) if "/data-" in name}
+    assert extensions == {"orc", "parquet"}
+    expected = records("id v", (1, "a"), (2, "c"), (3, "d"), *([] if key else [(2, "b")]))
+    assert_same_rows(cenote.read("t"), expected)
+    assert_same_rows(java.read("t"), expected)
+
+
+def test_tags_external_paths_thin_files_and_mixed_formats(cenote, java, tmp_path):
+    outside = tmp_path / "outside"
+    options = {
+        "bucket": 1,
+        "data-file.thin-mode": True,
+        "data-file.external-paths": outside.as_uri(),
+        "data-file.external-paths.strategy": "round-robin",
+        "file-index.bloom-filter.columns": "v",
+    }
+    java.create("t", "id INT, v STRING", ["id"], options=options)
+    for number, file_format in enumerate(["orc", "avro", "parquet"]):
+        java.write("t", records("id v", (0, file_format), (number + 1, "x")), options={"file.format": file_format})
+        java.tag("t", file_format)
+    assert {path.suffix for path in outside.rglob("data-*")} == {".orc", ".avro", ".parquet", ".index"}
+    assert_read_alike(cenote, java)
+    assert_read_alike(cenote, java, tag="avro")
+    done = cenote("read", "t", "--tag", "orc", "--where", "v = 'orc'", "--format", "jsonl")
+    assert (done.rows, done.stderr) == (records("id v", (0, "orc")), "")
