@@ -111,7 +111,8 @@ static cenote_status plan_lone_files(planner *self, const cn_split *bucket, ceno
 static cenote_status plan_key_bucket(planner *self, const cn_split *bucket, cenote_error *err) {
     if (!cn_split_is_merged(self->scan->config, bucket)) return plan_lone_files(self, bucket, err);
     if (self->scan->config->is_clustered)
-        return cn_fail(err, CENOTE_UNSUPPORTED, "merging the files of a pk-clustering-override table is not supported");
+        return cn_fail(err, CENOTE_UNSUPPORTED,
+                       "a pk-clustering-override table with retractions in its files is not supported");
     CN_AUTO(cn_arena) scratch = {0};
     cn_data_files unordered = {NULL, bucket->files.count};
     CN_SET(unordered.items, cn_arena_copy(&scratch, bucket->files.items, unordered.count * sizeof(cn_data_file)), err);
@@ -199,7 +200,7 @@ cenote_status cn_plan_totals(const cn_scan *scan, cn_plan_counts *out, cenote_er
     cn_plan_counts other = {0};
     if (scan->other) CN_TRY(cn_plan_totals(scan->other, &other, err));
     *out = (cn_plan_counts){out->manifests + other.manifests, out->partitions + other.partitions,
-                            out->buckets + other.buckets, out->files + other.files, out->rows + other.rows,
-                            out->size_bytes + other.size_bytes};
+                            out->buckets + other.buckets,     out->files + other.files,
+                            out->rows + other.rows,           out->size_bytes + other.size_bytes};
     return CENOTE_OK;
 }

@@ -3,6 +3,7 @@
 #include "table/staged_files.h"
 
 #include "base/map.h"
+#include "meta/file_index/file_index.h"
 #include "meta/manifest.h"
 
 typedef struct {
@@ -28,6 +29,13 @@ static cenote_status add_path(staged_files *self, const char *name, const char *
     return CN_VEC_PUSH(&self->paths, path, err);
 }
 
+static cenote_status add_data_file(staged_files *self, const cn_data_file *file, const char *path, cenote_error *err) {
+    CN_TRY(add_path(self, file->name, path, err));
+    if (!cn_file_index_sidecar(file)) return CENOTE_OK;
+    CN_SET(path, cn_arena_printf(&self->arena, "%s" CN_FILE_INDEX_SUFFIX, path), err);
+    return add_path(self, file->name, path, err);
+}
+
 static cenote_status add_message(staged_files *self, const cn_message *message, cenote_error *err) {
     const cn_table *table = self->table;
     const char *directory, *path;
@@ -44,7 +52,7 @@ static cenote_status add_message(staged_files *self, const cn_message *message, 
             const cn_data_file *file = &lists[list].items[i];
             if (list + 1 == CN_COUNT(lists) && cn_map_find(&inputs, cn_bytes_of(file->name)) >= 0) continue;
             CN_TRY(cn_data_file_path(directory, file, &self->arena, &path, err));
-            CN_TRY(add_path(self, file->name, path, err));
+            CN_TRY(add_data_file(self, file, path, err));
         }
     const cn_index_entries indexes[] = {message->new_indexes, message->vectors.added, message->compact_vectors.added};
     for (size_t list = 0; list < CN_COUNT(indexes); list++)

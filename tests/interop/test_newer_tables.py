@@ -14,7 +14,7 @@ DOCUMENTS = [
     {"a": "not a number", "l": [1, "two", None, [3]], "b": "long " * 40, "n": 12.25},
     {"l": list(range(300)), "c": {}, "a": None},
     {f"key{i}": i * 1000 for i in range(300)},
-    [1, 1e300, "\"\n"],
+    [1, 1e300, '"\n'],
     "text",
     False,
     None,
@@ -130,7 +130,9 @@ def test_collections_of_blobs(cenote, java, key):
     assert_read_alike(cenote, java, rows)
 
 
-@pytest.mark.parametrize("options", [{}, EVOLVING | {"vector.file.format": "parquet", "vector.target-file-size": "1kb"}])
+@pytest.mark.parametrize(
+    "options", [{}, EVOLVING | {"vector.file.format": "parquet", "vector.target-file-size": "1kb"}]
+)
 def test_vectors(cenote, java, options):
     java.create("t", "id INT, e VECTOR<FLOAT, 3>", options=options)
     rows = [{"id": i, "e": [i, -0.5, i / 4] if i % 9 else None} for i in range(2500)]
@@ -163,12 +165,19 @@ def test_other_orders_of_keys(cenote, java, options):
     keys = [(a, b) for a in (None if blank else 5, -1, 0) for b in (None if blank else "z", "", "x")]
     for turn, chosen in enumerate([keys, keys[::2], keys[:2], keys[1::3]]):
         rows = records("a b v", *((*key, 100 * turn - i) for i, key in enumerate(chosen)))
-        java.write("t", rows, ["-D" if turn == 2 and i else "+I" for i in range(len(rows))])
+        java.write(
+            "t",
+            rows,
+            ["-D" if turn == 2 and i and "clustering.columns" not in options else "+I" for i in range(len(rows))],
+        )
         assert_read_alike(cenote, java)
     everything = cenote.read("t")
     assert_same_rows(cenote.read("t", where="a = 0"), [row for row in everything if row["a"] == 0])
     assert_same_rows(cenote.read("t", where="a IS NULL"), [row for row in everything if row["a"] is None])
     assert next(iter(options)) in cenote.write("t", everything, status=1).stderr
+    if "clustering.columns" in options:
+        java.write("t", everything[:1], ["-D"])
+        assert "pk-clustering-override" in cenote("read", "t", status=1).stderr
 
 
 @pytest.mark.parametrize("option", ["scan.fallback-branch", "scan.primary-branch"])
