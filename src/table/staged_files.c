@@ -33,7 +33,7 @@ static cenote_status add_data_file(staged_files *self, const cn_data_file *file,
     CN_TRY(add_path(self, file->name, path, err));
     if (!cn_file_index_sidecar(file)) return CENOTE_OK;
     CN_SET(path, cn_arena_printf(&self->arena, "%s" CN_FILE_INDEX_SUFFIX, path), err);
-    return add_path(self, file->name, path, err);
+    return add_path(self, cn_file_index_sidecar(file), path, err);
 }
 
 static cenote_status add_message(staged_files *self, const cn_message *message, cenote_error *err) {
