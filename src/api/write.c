@@ -5,8 +5,8 @@
 #include "api/commit.h"
 #include "base/monitor.h"
 #include "column/arrow.h"
-#include "history/upkeep/upkeep.h"
 #include "column/type_text.h"
+#include "history/upkeep/upkeep.h"
 #include "table/shard.h"
 #include "table/staged_files.h"
 
@@ -209,11 +209,8 @@ cenote_status cenote_writer_prepare(cenote_writer *writer, cenote_bytes *message
     if (writer->options.dry_run) return cn_fail(err, CENOTE_INVALID, "a dry run has no files to hand over");
     CN_TRY(check_not_streaming(writer, err));
     CN_TRY(begin_step(writer, err));
-    cn_messages messages;
-    CN_TRY(cn_table_writer_finish(writer->writer, &messages, err));
     CN_AUTO(cn_buffer) bytes = {0};
-    CN_TRY(cn_messages_serialize(messages, &bytes, err));
-    cn_table_writer_hand_over(writer->writer);
+    CN_TRY(cn_table_writer_prepare(writer->writer, &bytes, err));
     cn_buffer handed = CN_MOVE(bytes);
     *message = cn_buffer_bytes(&handed);
     return CENOTE_OK;

@@ -37,7 +37,8 @@ typedef struct {
     /* The files are a writer's own, so cn_staged_commit may replace them. New records of a primary-key table must
      * then outrank the live ones, or the commit is CENOTE_CONFLICT and `stale`. */
     bool is_staged;
-    bool is_streamed; /* it is one of many by the same writer */
+    cn_staged_fate fate; /* of staged files that were handed over, before this call */
+    bool is_streamed;    /* it is one of many by the same writer */
     /* The files were just written and never offered before, so they are not looked for on the store or in the table. */
     bool fresh_files;
     /* These save requests, and may be NULL. `base` is the snapshot that the writer started from, in which it found no

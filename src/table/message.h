@@ -25,13 +25,16 @@ typedef struct {
     /* The hash index entries that the writer started from. The messages of a partition must between them list those of
      * all its buckets, written or not; any one message may hold them all. */
     cn_index_entries base_indexes;
-    int64_t base_snapshot_id; /* the latest when the writer started; 0 if there was none, or it did not look */
+    int64_t base_snapshot_id; /* the latest when the writer started; if it did not look, when it handed over */
     int64_t base_run_count;   /* the bucket's sorted runs then, or in an append table its files; a hint */
 } cn_message;
 typedef struct {
     cn_message *items;
     size_t count;
 } cn_messages;
+
+/* Whether a snapshot has taken in the files of some messages. It is unknown if snapshots that may have are gone. */
+typedef enum { CN_STAGED_UNCOMMITTED, CN_STAGED_COMMITTED, CN_STAGED_UNKNOWN } cn_staged_fate;
 
 /* Appends versioned, checksummed bytes. */
 CN_CHECKED cenote_status cn_messages_serialize(cn_messages messages, cn_buffer *out, cenote_error *err);

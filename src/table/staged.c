@@ -93,12 +93,15 @@ cenote_status cn_staged_commit(const cn_table *table, const cn_commit_spec *give
     CN_AUTO(cn_arena) arena = {0};
     cn_commit_spec spec = *given;
     *result = (cn_commit_result){0};
+    cenote_status status = CENOTE_OK;
     if (spec.is_staged && spec.overwrite != CN_OVERWRITE_NONE && cn_table_has_key(&table->config) && !spec.dry_run)
-        CN_TRY(cn_compact_staged(table, given->messages, false, spec.monitor, &arena, &spec.messages, err));
-    cenote_status status = commit_rebasing(table, &spec, &arena, result, err);
+        status = cn_compact_staged(table, given->messages, false, spec.monitor, &arena, &spec.messages, err);
+    /* The files are gone if this repeats a commit that replaced them, which cn_commit can tell. */
+    if (status != CENOTE_NOT_FOUND || spec.fresh_files) CN_TRY(status);
+    status = commit_rebasing(table, &spec, &arena, result, err);
     bool landed = status == CENOTE_OK && result->outcome == CN_COMMITTED;
     bool is_refused = status == CENOTE_OK ? !landed : !result->files_in_use;
-    if (spec.messages.items != given->messages.items && landed)
+    if (spec.messages.items != given->messages.items && landed && spec.fate == CN_STAGED_UNCOMMITTED)
         cn_staged_discard(table, given->messages, &spec.messages, 1);
     if (spec.messages.items != given->messages.items && is_refused)
         cn_staged_discard(table, spec.messages, &given->messages, 1);
@@ -120,5 +123,6 @@ cenote_status cn_table_commit(const cn_table *table, cn_messages messages, const
     CN_TRY(cn_commit_spec_of(&table->config, options, &arena, &spec, err));
     spec.messages = messages;
     spec.is_staged = true;
+    CN_TRY(cn_staged_fate_of(table, messages, &spec.fate, err));
     return cn_staged_commit(table, &spec, result, err);
 }

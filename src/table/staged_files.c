@@ -10,6 +10,7 @@ typedef struct {
     const cn_table *table;
     CN_VEC(const char *) paths;
     cn_map names, directories;
+    cn_staged_fate fate;
     cn_arena arena;
 } staged_files;
 
@@ -99,19 +100,56 @@ void cn_staged_discard(const cn_table *table, cn_messages messages, const cn_mes
         cn_log(table->site.context, CENOTE_LOG_WARNING, "uncommitted files are left behind: %s", error.message);
 }
 
-static cenote_status refuse_if_staged(void *state, cn_manifest_entry *entry, cenote_error *err) {
-    if (cn_map_find(&((staged_files *)state)->names, cn_bytes_of(entry->file.name)) < 0) return CENOTE_OK;
-    return cn_fail(err, CENOTE_INVALID, "cannot abort: %s was committed", entry->file.name);
+static cenote_status note_if_staged(void *state, cn_manifest_entry *entry, cenote_error *err) {
+    (void)err;
+    staged_files *self = state;
+    if (cn_map_find(&self->names, cn_bytes_of(entry->file.name)) >= 0) self->fate = CN_STAGED_COMMITTED;
+    return CENOTE_OK;
+}
+
+static cenote_status search_delta(staged_files *self, int64_t snapshot_id, cenote_error *err) {
+    const cn_site *site = &self->table->site;
+    CN_AUTO(cn_arena) scratch = {0};
+    const cn_snapshot *snapshot;
+    cn_manifests manifests;
+    CN_TRY(cn_snapshot_load(site, snapshot_id, &scratch, &snapshot, err));
+    CN_TRY(cn_manifest_list_read(site, snapshot->delta_list, &scratch, &manifests, err));
+    for (size_t i = 0; i < manifests.count; i++)
+        CN_TRY(cn_manifest_visit(site, &manifests.items[i], note_if_staged, self, err));
+    return CENOTE_OK;
+}
+
+/* The live files cannot tell: a compaction may have replaced the staged ones since, and old snapshots still read them.
+ */
+static cenote_status find_fate(staged_files *self, cn_messages messages, cenote_error *err) {
+    cn_ledger *ledger = self->table->ledger;
+    const cn_snapshot *latest;
+    CN_TRY(list_staged(self, messages, err));
+    CN_TRY(ledger->latest(ledger, NULL, &self->arena, &latest, err));
+    int64_t id = latest ? latest->id : 0, base_id = id;
+    for (size_t i = 0; i < messages.count; i++)
+        base_id = CN_MIN(base_id, CN_MAX(messages.items[i].base_snapshot_id, 0));
+    for (; id > base_id && self->fate == CN_STAGED_UNCOMMITTED; id--) {
+        cenote_status status = search_delta(self, id, err);
+        if (status != CENOTE_NOT_FOUND) CN_TRY(status);
+        if (status == CENOTE_NOT_FOUND) self->fate = CN_STAGED_UNKNOWN;
+    }
+    return CENOTE_OK;
+}
+
+cenote_status cn_staged_fate_of(const cn_table *table, cn_messages messages, cn_staged_fate *out, cenote_error *err) {
+    CN_AUTO(staged_files) staged = {.table = table};
+    CN_TRY(find_fate(&staged, messages, err));
+    *out = staged.fate;
+    return CENOTE_OK;
 }
 
 cenote_status cn_table_abort(const cn_table *table, cn_messages messages, cenote_error *err) {
     CN_AUTO(staged_files) staged = {.table = table};
-    CN_TRY(list_staged(&staged, messages, err));
-    const cn_snapshot *latest;
-    cn_manifests manifests;
-    CN_TRY(table->ledger->latest(table->ledger, NULL, &staged.arena, &latest, err));
-    CN_TRY(cn_snapshot_manifests(&table->site, latest, &staged.arena, &manifests, err));
-    for (size_t i = 0; i < manifests.count; i++)
-        CN_TRY(cn_manifest_visit(&table->site, &manifests.items[i], refuse_if_staged, &staged, err));
-    return delete_staged(&staged, err);
+    CN_TRY(find_fate(&staged, messages, err));
+    if (staged.fate == CN_STAGED_UNCOMMITTED) return delete_staged(&staged, err);
+    return cn_fail(err, CENOTE_INVALID, "cannot abort: %s",
+                   staged.fate == CN_STAGED_COMMITTED
+                       ? "the files were committed"
+                       : "snapshots that may have committed the files have expired; a vacuum removes them if none did");
 }

@@ -30,10 +30,13 @@ struct cn_table_writer {
 };
 
 /* An unaware append table has no sequence numbers or bucket counts to continue, and an overwrite starts afresh. */
+static bool needs_base(const cn_table_writer *self) {
+    return self->commit.overwrite == CN_OVERWRITE_NONE && self->table->config.bucket_mode != CN_BUCKETS_UNAWARE;
+}
+
 static cenote_status load_base(cn_table_writer *self, cenote_error *err) {
     const cn_table *table = self->table;
-    if (self->commit.overwrite != CN_OVERWRITE_NONE || table->config.bucket_mode == CN_BUCKETS_UNAWARE)
-        return CENOTE_OK;
+    if (!needs_base(self)) return CENOTE_OK;
     const cn_snapshot *base;
     CN_TRY(table->ledger->latest(table->ledger, NULL, &self->arena, &base, err));
     if (!base) return CENOTE_OK;
@@ -176,6 +179,18 @@ cenote_status cn_table_writer_finish(cn_table_writer *self, cn_messages *out, ce
         self->finished = true;
     }
     *out = (cn_messages){self->messages.items, self->messages.count};
+    return CENOTE_OK;
+}
+
+cenote_status cn_table_writer_prepare(cn_table_writer *self, cn_buffer *out, cenote_error *err) {
+    cn_ledger *ledger = self->table->ledger;
+    cn_messages messages;
+    const cn_snapshot *latest = NULL;
+    CN_TRY(cn_table_writer_finish(self, &messages, err));
+    if (!needs_base(self)) CN_TRY(ledger->latest(ledger, NULL, &self->arena, &latest, err));
+    for (size_t i = 0; latest && i < messages.count; i++) messages.items[i].base_snapshot_id = latest->id;
+    CN_TRY(cn_messages_serialize(messages, out, err));
+    cn_table_writer_hand_over(self);
     return CENOTE_OK;
 }
 

@@ -24,6 +24,8 @@ CN_CHECKED cenote_status cn_table_writer_add(cn_table_writer *self, cn_batch *re
 CN_CHECKED cenote_status cn_table_writer_finish(cn_table_writer *writer, cn_messages *out, cenote_error *err);
 /* The finished files are now the caller's to commit or delete. */
 void cn_table_writer_hand_over(cn_table_writer *self);
+/* Finishes and hands over to another process: appends the messages, as cn_messages_serialize does. */
+CN_CHECKED cenote_status cn_table_writer_prepare(cn_table_writer *writer, cn_buffer *out, cenote_error *err);
 /* Finishes and hands over, with a copy of the messages. */
 CN_CHECKED cenote_status cn_table_writer_export(cn_table_writer *writer, cn_arena *arena, cn_messages *out,
                                                 cenote_error *err);

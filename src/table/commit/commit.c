@@ -86,6 +86,8 @@ static cenote_status admit(committer *self, const cn_snapshot *parent, bool is_r
         result->files_in_use = !spec->fresh_files;
         return CENOTE_OK;
     }
+    result->files_in_use |= spec->fate == CN_STAGED_COMMITTED;
+    if (spec->fate == CN_STAGED_COMMITTED) return cn_fail(err, CENOTE_CONFLICT, "these files were committed before");
     if (self->is_first && spec->has_if_snapshot && parent_id != spec->if_snapshot_id)
         return cn_fail(err, CENOTE_CONFLICT, "the latest snapshot is %" PRId64 ", not %" PRId64, parent_id,
                        spec->if_snapshot_id);

@@ -155,7 +155,8 @@ static cenote_status describe_job(round_state *self, const cn_compaction_job *jo
         after_count += task->output.files.count + task->upgrades;
         changelog_count += task->changelog.files.count;
     }
-    *out = (cn_message){job->bucket->partition, job->bucket->bucket, .total_buckets = job->bucket->total_buckets};
+    *out = (cn_message){job->bucket->partition, job->bucket->bucket, .total_buckets = job->bucket->total_buckets,
+                        .base_snapshot_id = self->view->snapshot ? self->view->snapshot->id : 0};
     CN_NEW(out->compact_before.items, self->arena, job->bucket->files.count, err);
     CN_NEW(out->compact_after.items, self->arena, after_count, err);
     CN_NEW(out->compact_changelog.items, self->arena, changelog_count, err);

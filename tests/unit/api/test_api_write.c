@@ -1,18 +1,6 @@
 /* test_api_write.c: writing in one call and in steps; aborting, cancelling and repeating. */
 #include "support/lake.h"
 
-static cenote_bytes prepare(lake *self, const cenote_write_options *options, const char *rows) {
-    cenote_writer *writer;
-    LAKE_OK(cenote_writer_open(self->table, options, &writer, &self->err));
-    LAKE_OK(cenote_writer_write(writer, lake_rows(self, LAKE_COLUMNS, rows), &self->err));
-    cenote_bytes message;
-    LAKE_OK(cenote_writer_prepare(writer, &message, &self->err));
-    cenote_writer_close(writer);
-    cenote_bytes kept = {cn_arena_copy(&self->arena, message.data, message.size), message.size};
-    cenote_free((void *)message.data);
-    return kept;
-}
-
 static cenote_status write_rows(lake *self, const cenote_write_options *options, const char *rows,
                                 cenote_commit_result *result) {
     return cenote_table_write(self->table, lake_rows(self, LAKE_COLUMNS, rows), options, result, &self->err);
@@ -43,8 +31,8 @@ static void messages_of_many_writers_make_one_commit(void **state) {
     lake_create_orders(self, NULL);
     cenote_write_options options = CENOTE_WRITE_OPTIONS_INIT;
     options.commit_user = "job";
-    const cenote_bytes messages[] = {prepare(self, &options, "1,a;2,b"), prepare(self, &options, ""),
-                                     prepare(self, &options, "3,c")};
+    const cenote_bytes messages[] = {lake_prepare(self, &options, "1,a;2,b"), lake_prepare(self, &options, ""),
+                                     lake_prepare(self, &options, "3,c")};
     cenote_commit_result result = CENOTE_COMMIT_RESULT_INIT;
     LAKE_OK(cenote_table_commit(self->table, messages, 3, &options, &result, &self->err));
     assert_int_equal(result.rows, 3);
@@ -58,7 +46,7 @@ static void messages_of_many_writers_make_one_commit(void **state) {
 static void damaged_messages_commit_nothing(void **state) {
     lake *self = *state;
     lake_create_orders(self, NULL);
-    cenote_bytes message = prepare(self, NULL, "1,a");
+    cenote_bytes message = lake_prepare(self, NULL, "1,a");
     uint8_t *bytes = (uint8_t *)message.data;
     for (size_t i = 0; i < message.size; i++) {
         cenote_bytes cut = {bytes, i};
@@ -73,7 +61,7 @@ static void damaged_messages_commit_nothing(void **state) {
 static void aborting_leaves_no_file(void **state) {
     lake *self = *state;
     lake_create_orders(self, "-1");
-    cenote_bytes message = prepare(self, NULL, "1,a");
+    cenote_bytes message = lake_prepare(self, NULL, "1,a");
     assert_int_equal(lake_count_files(self, ".parquet"), 1);
     LAKE_OK(cenote_table_abort(self->table, &message, 1, &self->err));
     cenote_writer *writer;

@@ -44,15 +44,24 @@ void lake_expect(lake *self, cenote_status actual, cenote_status expected, const
     abort();
 }
 
-void lake_create_orders(lake *self, const char *buckets) {
-    const cenote_option options[] = {{"bucket", buckets}, {0}};
-    static const char *const key[] = {"id", NULL};
+static void create_orders(lake *self, const char *const *key, const cenote_option *options) {
     cenote_definition definition = CENOTE_DEFINITION_INIT;
     definition.columns = LAKE_COLUMNS;
-    definition.primary_key = buckets ? key : NULL;
-    definition.options = buckets ? options : NULL;
+    definition.primary_key = key;
+    definition.options = options;
     LAKE_OK(cenote_catalog_create_table(self->catalog, "shop", "orders", &definition, CENOTE_WITH_DATABASE,
                                         &self->table, &self->err));
+}
+
+void lake_create_keyed(lake *self, const cenote_option *options) {
+    create_orders(self, (const char *[]){"id", NULL}, options);
+}
+
+void lake_create_orders(lake *self, const char *buckets) {
+    if (buckets)
+        lake_create_keyed(self, (cenote_option[]){{"bucket", buckets}, {0}});
+    else
+        create_orders(self, NULL, NULL);
 }
 
 static void *allocate(lake *self, size_t count, size_t size) {
@@ -125,4 +134,16 @@ size_t lake_count_files(lake *self, const char *part) {
     size_t count = 0;
     for (size_t i = 0; i < listing.count; i++) count += strstr(listing.items[i].name, part) != NULL;
     return count;
+}
+
+cenote_bytes lake_prepare(lake *self, const cenote_write_options *options, const char *rows) {
+    cenote_writer *writer;
+    LAKE_OK(cenote_writer_open(self->table, options, &writer, &self->err));
+    LAKE_OK(cenote_writer_write(writer, lake_rows(self, LAKE_COLUMNS, rows), &self->err));
+    cenote_bytes message;
+    LAKE_OK(cenote_writer_prepare(writer, &message, &self->err));
+    cenote_writer_close(writer);
+    cenote_bytes kept = {cn_arena_copy(&self->arena, message.data, message.size), message.size};
+    cenote_free((void *)message.data);
+    return kept;
 }

@@ -36,10 +36,14 @@ void lake_expect(lake *self, cenote_status actual, cenote_status expected, const
 
 /* Creates shop.orders as `self->table`, with LAKE_COLUMNS; if `buckets` is not NULL, with that many and the key id. */
 void lake_create_orders(lake *self, const char *buckets);
+/* The same with the key id and these options. */
+void lake_create_keyed(lake *self, const cenote_option *options);
 /* A stream that the caller passes on. An empty cell is null. */
 struct ArrowArrayStream *lake_rows(lake *self, const char *columns, const char *text);
 /* Commits rows of LAKE_COLUMNS to `self->table`, and returns the snapshot's id. */
 int64_t lake_write(lake *self, const char *rows);
+/* Stages such rows, and returns the commit message. */
+cenote_bytes lake_prepare(lake *self, const cenote_write_options *options, const char *rows);
 /* Reads and releases a stream of scalars. The rows come sorted as text. */
 const char *lake_text(lake *self, struct ArrowArrayStream *rows);
 const char *lake_read(lake *self, cenote_table *table, const cenote_scan_options *options);
