@@ -47,3 +47,9 @@ foreach(source IN LISTS tool_sources)
     cmake_path(GET source STEM name)
     cenote_test_program(${name} ${source} tools test_tools)
 endforeach()
+
+# The simulator plants its bugs by standing in for these functions.
+cenote_sources(simulator_sources tests/simulator)
+cenote_test_program(simulate "${simulator_sources}" tools test_tools)
+target_link_options(simulate PRIVATE
+                    LINKER:--wrap=cn_sites_list,--wrap=cn_reach_conclude,--wrap=cn_store_create,--wrap=cn_hold_take)
