@@ -8,7 +8,7 @@
 
 typedef struct {
     int64_t said, right; /* 0: nothing usable, and no snapshot */
-    bool exists;
+    bool exists, is_needed;
 } hint_state;
 
 /* The hint is read first, so that a commit in between makes it seem behind and never ahead. */
@@ -22,13 +22,12 @@ static cenote_status read_state(const cn_site *site, cn_hint hint, hint_state *o
     if (out->said == 0) CN_TRY(cn_store_exists(site->store, path, &out->exists, err));
     CN_TRY(cn_site_list_ids(site, "snapshot", &scratch, &ids, err));
     out->right = ids.count == 0 ? 0 : ids.items[hint == CN_HINT_LATEST ? ids.count - 1 : 0];
+    /* A new branch has no hints, and no table has an EARLIEST until something expires. */
+    out->is_needed = hint == CN_HINT_LATEST && ids.count > 1;
     return CENOTE_OK;
 }
 
-/* A table has no EARLIEST until something expires. */
-static bool is_wrong(cn_hint hint, hint_state state) {
-    return state.said != state.right && (state.exists || hint == CN_HINT_LATEST);
-}
+static bool is_wrong(hint_state state) { return state.said != state.right && (state.exists || state.is_needed); }
 
 static cenote_status report(cn_findings *findings, cn_finding finding, hint_state state, cenote_error *err) {
     if (state.said != 0)
@@ -43,10 +42,10 @@ static cenote_status check(const cn_site *site, cn_commit_lock *lock, cn_hint hi
     CN_AUTO(cn_editor) editor = {0};
     hint_state state;
     CN_TRY(read_state(site, hint, &state, err));
-    if (!is_wrong(hint, state)) return CENOTE_OK;
+    if (!is_wrong(state)) return CENOTE_OK;
     CN_TRY(cn_editor_open(site, lock, !repairs, &editor, err));
     CN_TRY(read_state(site, hint, &state, err));
-    if (!is_wrong(hint, state)) return CENOTE_OK;
+    if (!is_wrong(state)) return CENOTE_OK;
 
     bool is_ahead = hint == CN_HINT_LATEST && state.said > state.right;
     cn_finding finding = {is_ahead ? CN_FOUND_ERROR : CN_FOUND_WARNING, site, cn_hint_path(site, hint, &editor.arena),

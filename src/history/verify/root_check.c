@@ -249,12 +249,14 @@ static cenote_status report_faults(visit *self, const char *needed_by, cenote_er
     for (size_t i = 0; i < self->faults.count; i++) {
         const fault *next = &self->faults.items[i];
         cn_finding finding = {next->severity, self->site, next->subject, advice};
+        const char *key;
         bool is_new;
         if (next->subject == self->root->path)
             finding.advice = next->severity == CN_FOUND_WARNING
                                  ? "Reads do not depend on it."
                                  : "Its rows may be wrong. Restore an earlier snapshot, or overwrite the partition.";
-        CN_TRY(cn_map_add(&self->check->reported, cn_bytes_of(next->subject), NULL, &is_new, err));
+        CN_SET(key, cn_arena_printf(&self->arena, "%s %s", next->subject, next->cause.message), err);
+        CN_TRY(cn_map_add(&self->check->reported, cn_bytes_of(key), NULL, &is_new, err));
         if (is_new) CN_TRY(cn_findings_add_failure(self->check->stock->findings, finding, &next->cause, err));
     }
     return CENOTE_OK;
