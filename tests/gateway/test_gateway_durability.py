@@ -107,12 +107,32 @@ def test_the_bytes_and_then_the_name_are_synced_before_each_reply(tmp_path):
         assert re.search("(?s)" + ".*".join(steps), calls_made), calls_made
 
 
+def gateway_on(folder, *file_system):
+    """A gateway whose directory is an empty file system that only it sees."""
+    own_mounts, mount = (
+        ["unshare", "--mount", *(["--map-root-user"] if os.getuid() else [])],
+        ["mount", *file_system, "none"],
+    )
+    need(subprocess.run([*own_mounts, *mount, folder]).returncode == 0, "mount namespaces")
+    script = f'{" ".join(mount)} "$0" && exec "$@"'
+    path = [shutil.which("env"), f"PATH={os.environ['PATH']}"]
+    return Gateway(folder, wrapper=[*path, *own_mounts, "sh", "-c", script, folder / "data"])
+
+
+def test_conditions_and_uploads_work_without_extended_attributes(tmp_path):
+    with gateway_on(tmp_path, "-t", "ramfs") as gateway:
+        wire, pieces = Wire(gateway.oss), [bytes([n]) * (1 << 20) for n in range(2)]
+        wire("PUT")
+        first = {"x-cenote-expected-generation": wire.put("a/key").generation}
+        parts, query = wire.upload("a/key", *pieces)
+        assert wire("POST", "a/key", parts, first, query).status == 200
+        assert wire("PUT", "a/key", b"x", first).status == 409
+        assert wire.get("a/key") == b"".join(pieces)
+    assert "no extended attributes" in gateway.log
+
+
 def test_a_full_disk_is_an_error_that_leaves_the_old_object(tmp_path):
-    own_mounts = ["unshare", "--mount", *(["--map-root-user"] if os.getuid() else [])]
-    need(subprocess.run([*own_mounts, "mount", "-t", "tmpfs", "none", tmp_path]).returncode == 0, "mount namespaces")
-    script = 'mount -t tmpfs -o size=1m none "$0" && exec "$@"'
-    wrapper = [shutil.which("env"), f"PATH={os.environ['PATH']}", *own_mounts, "sh", "-c", script, tmp_path / "data"]
-    with Gateway(tmp_path, wrapper=wrapper) as gateway:
+    with gateway_on(tmp_path, "-t", "tmpfs", "-o", "size=1m") as gateway:
         wire, old = Wire(gateway.s3), random.Random(6).randbytes(400_000)
         wire("PUT")
         wire.put("key", old)

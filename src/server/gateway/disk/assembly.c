@@ -32,10 +32,11 @@ static bool make_empty_file(int upload, const char *name) {
 /* Only the write that sets the stride makes the file, so it is never made again after it has become an object. The
  * lock keeps other parts from seeing the one without the other. */
 static uint64_t settle_stride(cn_volume *volume, int upload, uint64_t size_bytes) {
-    CN_AUTO(cn_key_lock) lock = cn_volume_lock(volume, file_name);
+    cn_key_lock lock = cn_volume_lock(volume, file_name);
     if (size_bytes >= MIN_STRIDE_BYTES && size_bytes <= MAX_END_BYTES &&
         fsetxattr(upload, stride_attribute, &size_bytes, sizeof size_bytes, XATTR_CREATE) == 0)
         make_empty_file(upload, file_name);
+    cn_key_lock_clear(&lock);
     return cn_assembly_stride(upload);
 }
 
