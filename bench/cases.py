@@ -33,6 +33,10 @@ def filtered_scan(tables: Tables, _contender: str) -> Trial:
     return Trial(job, f"from '{tables.source}' where {job.where}")
 
 
+def orc_scan(tables: Tables, _contender: str) -> Trial:
+    return Trial(replace(tables.job("none"), files=tables.orc_files), f"from '{tables.source}'")
+
+
 def source_with(tables: Tables, value: str) -> str:
     return f"select * replace ({value} as {tables.dataset.changed}) from '{tables.source}'"
 
@@ -162,6 +166,7 @@ def peers(bar: float, goal: float) -> tuple[Target]:
 CASES = [
     Case("scan", "Full scan of an append table", scan, plain(1.1, 1.5), PAIMON_PEERS, floor="decompress"),
     Case("filter", "3 columns with a 1% filter", filtered_scan, plain(1.1, 2), PAIMON_PEERS),
+    Case("orc", "Full scan of ORC files", orc_scan, (Target(("pyarrow",), 1, 1.5),)),
     Case("merge", "Merged read of 5 runs", merged_read, peers(3, 10) + plain(0.8, 1.2), floor="decompress"),
     Case("partial", "Merged read, partial-update", partial_update_read, peers(3, 10), floor="decompress"),
     Case("aggregate", "Merged read, aggregation", aggregated_read, peers(3, 10), floor="decompress"),

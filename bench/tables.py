@@ -8,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 import pyarrow
+import pyarrow.orc
 import pyarrow.parquet
 
 import cenote
@@ -17,6 +18,7 @@ from bench.remote import Remote
 
 UPDATE_RUNS = range(1, 5)
 FILES_IN_A_COMMIT = 1000
+ORC_FILES = 8
 REMOTE_FILES = 200
 WRITE_ONLY = {"write-only": "true"}
 
@@ -95,6 +97,17 @@ class Tables:
     @property
     def shuffled(self) -> Path:
         return self.save("shuffled.parquet", f"from '{self.source}' order by hash({self.key})")
+
+    @cached_property
+    def orc_files(self) -> tuple[str, ...]:
+        """There are several, because pyarrow reads each on one thread."""
+        rows = pyarrow.parquet.read_table(self.source)
+        paths = tuple(str(self.folder / f"part-{number}.orc") for number in range(ORC_FILES))
+        size = len(rows) // ORC_FILES + 1
+        for number, path in enumerate(paths):
+            part = rows.slice(number * size, size)
+            pyarrow.orc.write_table(part, path, compression="zstd", dictionary_key_size_threshold=0.8)
+        return paths
 
     def first_rows(self, count: int) -> pyarrow.Table:
         batch = next(pyarrow.parquet.ParquetFile(self.source).iter_batches(count))

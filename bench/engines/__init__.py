@@ -33,6 +33,11 @@ class Job:
         return {"warehouse": self.warehouse, **self.store_options}
 
     @property
+    def is_of_orc_files(self) -> bool:
+        """Then there is no table, since Cenote writes no ORC."""
+        return any(file.endswith(".orc") for file in self.files)
+
+    @property
     def where(self) -> str:
         tests = [f"{column} < {value!r}" for column, value in self.below.items()]
         return " AND ".join(tests + [f"{column} = {value}" for column, value in self.equal.items()]) or "true"

@@ -18,6 +18,8 @@ class Cenote(Engine):
         return self.open(job).scan(columns=job.columns, where=job.where)
 
     def read(self, job: Job) -> Any:
+        if job.is_of_orc_files:
+            return pyarrow.table(cenote.read_file(job.files, threads=self.threads))
         return self.scan(job).to_arrow()
 
     def stream(self, job: Job) -> int:

@@ -21,7 +21,8 @@ class PyArrow(Engine):
 
     def read(self, job: Job) -> Any:
         wanted = next((pyarrow.compute.field(column) < value for column, value in job.below.items()), None)
-        return pyarrow.dataset.dataset(list(job.files)).to_table(columns=list(job.columns), filter=wanted)
+        files = pyarrow.dataset.dataset(list(job.files), format="orc" if job.is_of_orc_files else "parquet")
+        return files.to_table(columns=list(job.columns), filter=wanted)
 
     def write(self, job: Job, rows: Any) -> None:
         pyarrow.parquet.write_table(rows, job.output, compression="zstd", compression_level=1)

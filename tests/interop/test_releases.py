@@ -45,7 +45,9 @@ def test_every_type(cenote, release, file_format):
 def test_a_history_of_upserts(cenote, release, options):
     release.create("t", "p DATE, id INT, n BIGINT, v DOUBLE", ["p", "id"], ["p"], {"bucket": 2, **options})
     for turn in range(7):
-        values = [(f"2024-01-0{i % 2 + 1}", i, turn * 5 % 7, i / 4 if (i + turn) % 3 else None) for i in range(turn, 12)]
+        values = [
+            (f"2024-01-0{i % 2 + 1}", i, turn * 5 % 7, i / 4 if (i + turn) % 3 else None) for i in range(turn, 12)
+        ]
         kinds = ["-D" if (row[1] + turn) % 5 == 0 and "merge-engine" not in options else "+I" for row in values]
         release.write("t", records("p id n v", *values), kinds)
     assert_read_alike(cenote, release)
@@ -93,3 +95,22 @@ def test_tags_external_paths_thin_files_and_mixed_formats(cenote, java, tmp_path
     assert_read_alike(cenote, java, tag="avro")
     done = cenote("read", "t", "--tag", "orc", "--where", "v = 'orc'", "--format", "jsonl")
     assert (done.rows, done.stderr) == (records("id v", (0, "orc")), "")
+
+
+SYSTEM_TABLES = "snapshots schemas options files manifests partitions buckets tags branches consumers audit_log ro"
+# JSON text differs in layout, and a path in its scheme.
+UNLIKE = {"fields", "options", "file_path"}
+
+
+def test_system_tables_have_javas_columns_and_rows(cenote, java):
+    java.create("t", "p STRING, id INT, v DECIMAL(5, 2)", ["p", "id"], ["p"], {"bucket": 1})
+    java.write("t", records("p id v", ("a", 1, "1.50"), ("b", 2, None)))
+    java.compact("t")
+    java.tag("t", "first")
+    java.branch("t", "fork", "first")
+    java.write("t", records("p id v", ("a", 1, "2.50"), ("a", 3, "0.00")))
+    for name in SYSTEM_TABLES.split():
+        columns = [column.split("`")[1] for column in java.schema(f"t${name}")["columns"]]
+        assert cenote("read", f"t${name}").stdout.partition("\n")[0] == ",".join(columns), name
+        alike = [column for column in columns if column not in UNLIKE]
+        assert_same_rows(cenote.read(f"t${name}", alike), java.read(f"t${name}", alike))
