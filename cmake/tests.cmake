@@ -48,8 +48,9 @@ foreach(source IN LISTS tool_sources)
     cenote_test_program(${name} ${source} tools test_tools)
 endforeach()
 
-# The simulator plants its bugs by standing in for these functions.
+# The simulator stands in for these functions, to plant bugs and to remember results.
 cenote_sources(simulator_sources tests/simulator)
 cenote_test_program(simulate "${simulator_sources}" tools test_tools)
-target_link_options(simulate PRIVATE
-                    LINKER:--wrap=cn_sites_list,--wrap=cn_reach_conclude,--wrap=cn_store_create,--wrap=cn_hold_take)
+foreach(function cn_sites_list cn_reach_conclude cn_store_create cn_hold_take cn_avro_schema_parse)
+    target_link_options(simulate PRIVATE LINKER:--wrap=${function})
+endforeach()

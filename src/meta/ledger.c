@@ -2,8 +2,13 @@
  * I1. A snapshot id is claimed by one create-if-absent, under the catalog's lock if there is one.
  * I2. Just before that, the parent is confirmed. A free id alone proves nothing: it may have expired, or history may
  *     have been rolled back, while the commit was being prepared.
- * I3. Both happen under a hold, so no rollback or fast-forward comes between them. */
+ * I3. Both happen under a hold, so no rollback or fast-forward comes between them.
+ * I4. Where a hold keeps nobody out, commits and an expiry can. So the snapshot's place is confirmed afterwards. */
 #include "meta/hold.h"
+
+#include "meta/manifest.h"
+
+#define STRAY_CHECKS 2
 
 typedef struct {
     cn_ledger base;
@@ -53,6 +58,58 @@ static cenote_status confirm_schemas(const cn_site *site, const cn_publication *
     return cn_fail(err, CENOTE_CONFLICT, "the table's schemas changed during the commit");
 }
 
+/* While the hold lasts, no rollback can take a snapshot that did land and so make it seem not to have. */
+static cenote_status create_snapshot(const cn_site *site, const char *path, cn_bytes json, bool *enforced,
+                                     cenote_error *err) {
+    CN_AUTO(cn_buffer) stored = {0};
+    cenote_status status = cn_store_create(site->store, path, json, enforced, err);
+    if (status != CENOTE_OUTCOME_UNKNOWN || cn_store_read_all(site->store, path, &stored, NULL) != CENOTE_OK)
+        return status;
+    return cn_bytes_equal(cn_buffer_bytes(&stored), json) ? CENOTE_OK : status;
+}
+
+static cenote_status is_built_on(const cn_site *site, const cn_snapshot *snapshot, cn_arena *scratch, bool *out) {
+    const cn_snapshot *next;
+    cn_manifests ours, theirs;
+    size_t found = 0;
+    CN_TRY(cn_snapshot_load(site, snapshot->id + 1, scratch, &next, NULL));
+    CN_TRY(cn_manifest_list_read(site, snapshot->delta_list, scratch, &ours, NULL));
+    CN_TRY(cn_manifest_list_read(site, next->base_list, scratch, &theirs, NULL));
+    for (size_t i = 0; i < theirs.count && found < ours.count; i++)
+        found += strcmp(theirs.items[i].name, ours.items[found].name) == 0;
+    *out = found == ours.count;
+    return CENOTE_OK;
+}
+
+/* Whether a snapshot that was just created may lie behind the history, at an id that others used and expired. */
+static cenote_status may_be_stray(const cn_site *site, const cn_publication *publication, cn_arena *scratch,
+                                  bool *out) {
+    const cn_snapshot *snapshot = publication->snapshot;
+    bool is_sound = false;
+    cn_ids ids;
+    /* Expiry goes oldest first, so an id whose parent is there has not expired. */
+    if (publication->parent) CN_TRY(cn_site_id_exists(site, "snapshot", snapshot->id - 1, &is_sound, NULL));
+    if (!is_sound) {
+        CN_TRY(cn_site_list_ids(site, "snapshot", scratch, &ids, NULL));
+        is_sound = ids.count == 0 || ids.items[ids.count - 1] <= snapshot->id;
+    }
+    cenote_status status = is_sound ? CENOTE_OK : is_built_on(site, snapshot, scratch, &is_sound);
+    *out = !is_sound && (status == CENOTE_OK || status == CENOTE_NOT_FOUND);
+    return status == CENOTE_NOT_FOUND ? CENOTE_OK : status;
+}
+
+/* It is the oldest and not the latest, so deleting it at worst expires it early. */
+static cenote_status disown_if_stray(const cn_site *site, const cn_publication *publication, const char *path,
+                                     cn_arena *scratch, cenote_error *err) {
+    bool is_stray = false;
+    for (int tries = 0; tries < STRAY_CHECKS && may_be_stray(site, publication, scratch, &is_stray) != CENOTE_OK;)
+        tries++;
+    if (!is_stray) return CENOTE_OK;
+    for (int tries = 0; tries < STRAY_CHECKS && cn_store_delete(site->store, &path, 1, NULL) != CENOTE_OK;) tries++;
+    return cn_fail(err, CENOTE_OUTCOME_UNKNOWN, "snapshot %" PRId64 " expired while it was being committed",
+                   publication->snapshot->id);
+}
+
 static cenote_status ledger_publish(cn_ledger *base, const cn_publication *publication, bool *exclusive,
                                     cenote_error *err) {
     const cn_site *site = ((store_ledger *)base)->site;
@@ -67,10 +124,12 @@ static cenote_status ledger_publish(cn_ledger *base, const cn_publication *publi
     CN_TRY(cn_hold_confirm(&hold, err));
 
     bool enforced = true;
-    cenote_status status = cn_store_create(site->store, path, snapshot->json, &enforced, err);
+    cenote_status status = create_snapshot(site, path, snapshot->json, &enforced, err);
     if (!enforced && !base->lock) *exclusive = false;
     if (status == CENOTE_EXISTS)
         return cn_fail(err, CENOTE_CONFLICT, "another writer committed snapshot %" PRId64 " first", snapshot->id);
+    if (status == CENOTE_OK && !cn_hold_excludes(&hold))
+        CN_TRY(disown_if_stray(site, publication, path, &scratch, err));
     cenote_error hint_error;
     if (status == CENOTE_OK && cn_hint_write(site, CN_HINT_LATEST, snapshot->id, &hint_error) != CENOTE_OK)
         cn_log(site->context, CENOTE_LOG_INFO, "the LATEST hint is behind: %s", hint_error.message);

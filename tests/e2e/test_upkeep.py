@@ -231,6 +231,15 @@ def test_a_file_that_only_changed_its_level_stays(cenote):
     assert (data_files(cenote.table_path("t")), ids(cenote)) == (before, [1, 2])
 
 
+def test_a_restored_file_can_change_its_level_again(cenote):
+    cenote.create("t", "id INT", **KEYED)
+    write(cenote, 1, 2)
+    cenote("compact", "t", "--full")
+    cenote("restore", "t", "--snapshot", 1)
+    compact_and_clean(cenote)
+    assert ids(cenote) == [1, 2]
+
+
 def test_old_indexes_and_deletion_vectors_go(cenote):
     cenote.create("t", "id INT", primary_key=["id"], options={"deletion-vectors.enabled": "true"})
     for id in range(4):

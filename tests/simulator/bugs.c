@@ -1,5 +1,4 @@
-/* bugs.c: mistakes that can be planted in the library, to show that the simulator finds such things. The linker sends
- * the library's own calls of each function named in cmake/tests.cmake through its wrapper here. */
+/* bugs.c: mistakes that can be planted in the library, to show that the simulator finds such things. */
 #include "world.h"
 
 #include "history/upkeep/reach.h"
@@ -15,13 +14,10 @@ bool sim_plant(const char *bug) {
 
 static bool has(const char *bug) { return strcmp(planted, bug) == 0; }
 
-#define WRAP(name) \
-    __typeof__(name) real_##name __asm__("__real_" #name); \
-    __typeof__(name) wrap_##name __asm__("__wrap_" #name)
-WRAP(cn_sites_list);
-WRAP(cn_reach_conclude);
-WRAP(cn_store_create);
-WRAP(cn_hold_take);
+SIM_WRAP(cn_sites_list);
+SIM_WRAP(cn_reach_conclude);
+SIM_WRAP(cn_store_create);
+SIM_WRAP(cn_hold_take);
 
 /* Clean-up looks only at its own branch. */
 cenote_status wrap_cn_sites_list(const cn_site *site, cn_arena *arena, cn_sites *out, cenote_error *err) {

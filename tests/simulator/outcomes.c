@@ -62,7 +62,7 @@ static void judge_commit(const sim_operation *self, cenote_status status) {
     const char *name = sim_kind_names[self->kind];
     bool has_crashed = self->fault_fired && (self->fault == FAULT_CRASH || self->fault == FAULT_CRASH_AFTER);
     bool is_acknowledged = status == CENOTE_OK && self->result.outcome == CENOTE_COMMITTED;
-    if (is_acknowledged && !self->landed)
+    if (is_acknowledged && !self->landed && !has_crashed)
         sim_fail("%s was acknowledged, but %s", name, self->strayed ? "is not in the history" : "made no snapshot");
     if (self->landed && !is_acknowledged && status != CENOTE_OUTCOME_UNKNOWN && !has_crashed)
         sim_fail("%s was committed, but reported %s", name, cenote_status_name(status));

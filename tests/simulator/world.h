@@ -121,6 +121,10 @@ extern const char *const sim_branch_names[SIM_BRANCHES], *const sim_kind_names[S
     for (sim_file * (file) = world.files; (file) != world.files + world.paths.keys.count; (file)++) \
         if ((file)->content.data)
 #define SIM_MUST(call) CN_ASSERT((call) == CENOTE_OK)
+/* The linker sends the library's own calls of a function to wrap_NAME, if cmake/tests.cmake names it. */
+#define SIM_WRAP(name) \
+    __typeof__(name) real_##name __asm__("__real_" #name); \
+    __typeof__(name) wrap_##name __asm__("__wrap_" #name)
 
 /* world.c */
 uint64_t sim_below(uint64_t limit);

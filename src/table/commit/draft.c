@@ -3,6 +3,7 @@
 
 #include "meta/refusals.h"
 #include "table/commit/check.h"
+#include "table/commit/upgrades.h"
 
 /* A retry merges manifests too once there are this many times `manifest.merge-min-count`. */
 #define OVERDUE_MERGE_FACTOR 3
@@ -158,7 +159,10 @@ static cenote_status encode_lists(cn_commit_job *job, cn_manifests inherited, bo
                                   cenote_error *err) {
     const cn_manifest_writer *writer = &job->writer;
     cn_snapshot *snapshot = &draft->snapshot;
-    if (!is_retry || (int64_t)inherited.count / OVERDUE_MERGE_FACTOR >= writer->config->manifest_merge_min_count)
+    size_t file_count = draft->files.count;
+    CN_TRY(cn_draft_uncover_upgrades(job, &inherited, draft, err));
+    bool is_overdue = (int64_t)inherited.count / OVERDUE_MERGE_FACTOR >= writer->config->manifest_merge_min_count;
+    if (draft->files.count == file_count && (!is_retry || is_overdue))
         CN_TRY(cn_manifests_merge(writer, inherited, &draft->arena, &draft->files, &inherited, err));
     CN_TRY(cn_manifest_list_encode(writer, inherited, &draft->arena, &draft->files, &snapshot->base_list, err));
     if (!job->encoded) CN_TRY(encode_shared(job, err));

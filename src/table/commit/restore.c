@@ -1,7 +1,9 @@
 /* restore.c: the draft of an OVERWRITE that leads back to the files of an earlier snapshot.
  * I1. A DELETE anywhere in a snapshot's manifests hides its file, even from a later ADD. So nothing is inherited: the
  *     base is the parent's live files, written anew.
- * I2. DELETEs come before ADDs, or Java's expiry would remove a file that has only changed its level. */
+ * I2. DELETEs come before ADDs, or Java's expiry would remove a file that has only changed its level.
+ * I3. A file that goes back to a lower level does so in the base. Its DELETE would hide it from the next compaction
+ * that raises it again. */
 #include "table/commit/draft.h"
 
 /* Copies the entries of `entries` that `others` lacks, as `kind`, to the end of `delta`. */
@@ -22,6 +24,29 @@ static cenote_status add_difference(cn_manifest_entries entries, cn_manifest_ent
     return CENOTE_OK;
 }
 
+static cenote_status identity_at_any_level(cn_manifest_entry entry, cn_buffer *out, cenote_error *err) {
+    entry.file.level = 0;
+    return cn_manifest_entry_identity(&entry, out, err);
+}
+
+static cenote_status lower_levels(cn_manifest_entries live, cn_manifest_entries wanted, cenote_error *err) {
+    CN_AUTO(cn_map) files = {0};
+    CN_AUTO(cn_buffer) identity = {0};
+    CN_AUTO_FREE int32_t *levels = calloc(wanted.count + 1, sizeof *levels);
+    if (!levels) return cn_no_memory(err);
+    for (size_t i = 0, number; i < wanted.count; i++) {
+        CN_TRY(identity_at_any_level(wanted.items[i], &identity, err));
+        CN_TRY(cn_map_add(&files, cn_buffer_bytes(&identity), &number, NULL, err));
+        levels[number] = wanted.items[i].file.level;
+    }
+    for (size_t i = 0; i < live.count; i++) {
+        CN_TRY(identity_at_any_level(live.items[i], &identity, err));
+        ptrdiff_t number = cn_map_find(&files, cn_buffer_bytes(&identity));
+        if (number >= 0) live.items[i].file.level = CN_MIN(live.items[i].file.level, levels[number]);
+    }
+    return CENOTE_OK;
+}
+
 static cenote_status encode_list(const cn_commit_job *job, cn_manifest_entries entries, cn_draft *draft,
                                  cn_list_file *out, cenote_error *err) {
     cn_manifests manifests;
@@ -37,6 +62,7 @@ cenote_status cn_draft_restore(const cn_commit_job *job, cn_manifests inherited,
     CN_TRY(cn_live_entries(site, inherited, NULL, &draft->arena, &live, err));
     CN_TRY(cn_snapshot_manifests(site, restored, &draft->arena, &manifests, err));
     CN_TRY(cn_live_entries(site, manifests, NULL, &draft->arena, &wanted, err));
+    CN_TRY(lower_levels(live, wanted, err));
     CN_NEW(delta->items, &draft->arena, live.count + wanted.count, err);
     CN_TRY(add_difference(live, wanted, CN_ENTRY_DELETE, delta, err));
     CN_TRY(add_difference(wanted, live, CN_ENTRY_ADD, delta, err));
