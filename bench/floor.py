@@ -11,21 +11,18 @@ LEVEL = 1
 
 zstd = ctypes.CDLL("libzstd.so.1")
 pointer, size = ctypes.c_void_p, ctypes.c_size_t
-for function, result, arguments in [
-    (zstd.ZSTD_createCCtx, pointer, []),
-    (zstd.ZSTD_createDCtx, pointer, []),
-    (zstd.ZSTD_findFrameCompressedSize, size, [pointer, size]),
-    (zstd.ZSTD_decompressDCtx, size, [pointer, pointer, size, pointer, size]),
-    (zstd.ZSTD_compressCCtx, size, [pointer, pointer, size, pointer, size, ctypes.c_int]),
-    (zstd.ZSTD_isError, ctypes.c_uint, [size]),
-]:
-    function.restype, function.argtypes = result, arguments
+zstd.ZSTD_createCCtx.restype = zstd.ZSTD_createDCtx.restype = pointer
+zstd.ZSTD_findFrameCompressedSize.restype = zstd.ZSTD_decompressDCtx.restype = size
+zstd.ZSTD_findFrameCompressedSize.argtypes = [pointer, size]
+zstd.ZSTD_decompressDCtx.argtypes = [pointer, pointer, size, pointer, size]
+zstd.ZSTD_compressCCtx.argtypes = [pointer, pointer, size, pointer, size, ctypes.c_int]
+zstd.ZSTD_isError.argtypes = [size]
 compressor, decompressor = zstd.ZSTD_createCCtx(), zstd.ZSTD_createDCtx()
 
 
 def frames(data: bytes) -> Iterator[tuple[int, int]]:
     """The address and size of each. A frame says where it ends, so the page headers between them need no parsing."""
-    start = ctypes.cast(data, pointer).value or 0
+    start = ctypes.cast(ctypes.c_char_p(data), pointer).value or 0
     at = data.find(FRAME_MAGIC)
     while at >= 0:
         length = zstd.ZSTD_findFrameCompressedSize(start + at, len(data) - at)

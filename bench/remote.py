@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow
-from support.minio import ACCESS_KEY, BUCKET, SECRET_KEY, running_minio
 
 import cenote
 from bench.engines import Job
+from support.minio import ACCESS_KEY, BUCKET, SECRET_KEY, running_minio
 
 DELAY_SECONDS = 0.020
 PIECE_BYTES = 1 << 20

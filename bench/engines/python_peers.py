@@ -10,7 +10,7 @@ import pyarrow
 
 from bench.engines import Engine, Job
 
-# Their default of 1,024 rows a batch would slow them down.
+# Larger than their default of 1,024 rows, since every batch is a Python object.
 READ_OPTIONS = {"read.batch-size": "16384"}
 SMALL_SPLITS = {"source.split.target-size": "1mb"}
 
