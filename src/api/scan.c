@@ -12,6 +12,8 @@
 
 #include <pthread.h>
 
+#define SPLITS_AT_ONCE 256
+
 struct cenote_scan {
     cenote_table *table;
     cenote_context *context; /* the table's */
@@ -214,13 +216,12 @@ cenote_status cenote_scan_explain(cenote_scan *scan, struct ArrowArrayStream *ou
 }
 
 static cenote_status serialize_while_locked(cenote_scan *scan, size_t index, cenote_error *err) {
-    cn_bytes *bytes = &scan->split_bytes[index];
-    if (bytes->data) return CENOTE_OK;
-    CN_AUTO(cn_buffer) buffer = {0};
-    CN_TRY(cn_split_serialize(&scan->plan.splits.items[index], cenote_scan_snapshot_id(scan), &buffer, err));
-    CN_SET(bytes->data, cn_arena_copy(&scan->plan.arena, buffer.data, buffer.size), err);
-    bytes->size = buffer.size;
-    return CENOTE_OK;
+    if (scan->split_bytes[index].data) return CENOTE_OK;
+    /* Callers ask for one after another, so its neighbours are done with it. */
+    size_t first = index - index % SPLITS_AT_ONCE;
+    cn_splits group = {scan->plan.splits.items + first, CN_MIN(scan->plan.splits.count - first, SPLITS_AT_ONCE)};
+    return cn_splits_serialize(scan->data->table->site.context, group, cenote_scan_snapshot_id(scan), &scan->plan.arena,
+                               scan->split_bytes + first, err);
 }
 
 cenote_status cenote_scan_get_split(cenote_scan *scan, size_t index, cenote_split *out, cenote_error *err) {

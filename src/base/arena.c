@@ -4,9 +4,11 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 #define ALIGNMENT 16
 #define MIN_CHUNK_BYTES 1024
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 #define MAX_CHUNK_BYTES ((size_t)1 << 20)
 
 struct cn_arena_chunk {
@@ -34,9 +36,21 @@ void cn_arena_adopt(cn_arena *arena, cn_arena *from) {
     arena->total_bytes += moved.total_bytes;
 }
 
+/* Faulting in a large array page by page takes longer than filling it. */
+static void prefer_huge_pages(uint8_t *data, size_t size) {
+#ifdef MADV_HUGEPAGE
+    size_t lead = -(uintptr_t)data % HUGE_PAGE_BYTES;
+    if (size >= 2 * HUGE_PAGE_BYTES)
+        madvise(data + lead, (size - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+#else
+    (void)data, (void)size;
+#endif
+}
+
 static void *add_chunk(cn_arena *arena, size_t size) {
     struct cn_arena_chunk *chunk = malloc(sizeof *chunk + size);
     if (!chunk) return NULL;
+    prefer_huge_pages(chunk->data, size);
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->total_bytes += size;

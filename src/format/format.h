@@ -6,6 +6,9 @@
 #include "column/stream.h"
 #include "store/store.h"
 
+/* The end of a file that is read first. It holds most footers, and often the indexes. */
+#define CN_FOOTER_GUESS_BYTES ((uint64_t)64 << 10)
+
 /* What it points to must outlive the stream. */
 typedef struct {
     const size_t *columns; /* distinct indexes into the reader's type, in the order wanted; there may be none */

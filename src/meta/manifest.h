@@ -23,6 +23,16 @@ typedef cenote_status (*cn_entry_visitor)(void *state, cn_manifest_entry *entry,
 CN_CHECKED cenote_status cn_manifest_visit(const cn_site *site, const cn_manifest *manifest, cn_entry_visitor visit,
                                            void *state, cenote_error *err);
 
+/* The same in steps, so that threads can share a manifest. `opened` is taken, and may be NULL. */
+CN_CHECKED cenote_status cn_manifest_fetch(const cn_site *site, const cn_manifest *manifest, cn_file *opened,
+                                           cn_buffer *out, cenote_error *err);
+/* Shows the entries that `part` of the content accounts for, and counts them. Parts that tile it show each once. */
+CN_CHECKED cenote_status cn_manifest_visit_part(const cn_site *site, const cn_manifest *manifest, cn_bytes content,
+                                                cn_range part, cn_entry_visitor visit, void *state, int64_t *count,
+                                                cenote_error *err);
+CN_CHECKED cenote_status cn_manifest_check_count(const cn_site *site, const cn_manifest *manifest, int64_t count,
+                                                 cenote_error *err);
+
 /* All-zero keeps everything. The callbacks may be NULL, and run on several threads at once. */
 typedef struct {
     /* Both start with *keep true. Skip a manifest only for what is part of an identity: partition, bucket or level. */

@@ -1,6 +1,7 @@
 /* manifest_read.c: reads manifest lists, index manifests and single manifests.
  * An Avro file that is cut between blocks still parses, so each is held against the size or count recorded for it. */
 #include "base/pool.h"
+#include "format/avro/container.h"
 #include "meta/layouts.h"
 #include "meta/manifest.h"
 #include "meta/record_orc.h"
@@ -98,22 +99,61 @@ static cenote_status show_entry(void *state, cenote_error *err) {
     return walk->visit(walk->state, &walk->entry, err);
 }
 
-cenote_status cn_manifest_visit(const cn_site *site, const cn_manifest *manifest, cn_entry_visitor visit, void *state,
+/* The size that a manifest list records is relied on only if an Avro block ends there. */
+static bool read_opened(cn_file *file, cn_buffer *out) {
+    size_t size = (size_t)cn_file_size(file);
+    uint8_t *data = size > CN_AVRO_SYNC_BYTES ? cn_buffer_reserve(out, size) : NULL;
+    if (!data || cn_file_read(file, 0, data, size, NULL) != CENOTE_OK) return false;
+    out->size = size;
+    size -= CN_AVRO_SYNC_BYTES;
+    return memcmp(data, CN_AVRO_MAGIC, 4) == 0 && memmem(data, size, data + size, CN_AVRO_SYNC_BYTES);
+}
+
+cenote_status cn_manifest_fetch(const cn_site *site, const cn_manifest *manifest, cn_file *opened, cn_buffer *out,
                                 cenote_error *err) {
+    CN_AUTO(cn_file_ref) file = opened;
+    if (file && read_opened(file, out)) return CENOTE_OK;
     CN_AUTO(cn_arena) scratch = {0};
-    CN_AUTO(cn_buffer) bytes = {0};
     const char *path;
     CN_SET(path, cn_manifest_path(site, manifest->name, &scratch), err);
-    CN_TRY(cn_store_read_all(site->store, path, &bytes, err));
+    cn_buffer_clear(out);
+    return cn_store_read_all(site->store, path, out, err);
+}
+
+static cenote_status blame(cenote_status status, const cn_site *site, const cn_manifest *manifest, cenote_error *err) {
+    if (status == CENOTE_OK) return status;
+    CN_AUTO(cn_arena) scratch = {0};
+    const char *path = cn_manifest_path(site, manifest->name, &scratch);
+    return cn_context(status, err, "%s", path ? path : manifest->name);
+}
+
+cenote_status cn_manifest_visit_part(const cn_site *site, const cn_manifest *manifest, cn_bytes content, cn_range part,
+                                     cn_entry_visitor visit, void *state, int64_t *count, cenote_error *err) {
     entry_walk walk = {.visit = visit, .state = state};
-    cn_bytes content = cn_buffer_bytes(&bytes);
     const cn_slot *layout = &cn_manifest_entry_layout;
-    cenote_status status =
-        cn_records_are_orc(content)
-            ? cn_orc_records_visit(site->context, layout, content, &walk.entry, show_entry, &walk, err)
-            : cn_records_visit(layout, content, &walk.entry, show_entry, &walk, err);
-    CN_TRY(cn_context(status, err, "%s", path));
+    cenote_status status = CENOTE_OK;
+    if (!cn_records_are_orc(content))
+        status = cn_records_visit(layout, content, part, &walk.entry, show_entry, &walk, err);
+    else if (part.offset == 0)
+        status = cn_orc_records_visit(site->context, layout, content, &walk.entry, show_entry, &walk, err);
+    *count = walk.seen;
+    return blame(status, site, manifest, err);
+}
+
+cenote_status cn_manifest_check_count(const cn_site *site, const cn_manifest *manifest, int64_t count,
+                                      cenote_error *err) {
     int64_t expected = manifest->added_count + manifest->deleted_count;
-    if (walk.seen >= expected) return CENOTE_OK;
-    return cn_fail(err, CENOTE_CORRUPT, "%s has %" PRId64 " entries instead of %" PRId64, path, walk.seen, expected);
+    if (count >= expected) return CENOTE_OK;
+    return blame(cn_fail(err, CENOTE_CORRUPT, "it has %" PRId64 " entries instead of %" PRId64, count, expected), site,
+                 manifest, err);
+}
+
+cenote_status cn_manifest_visit(const cn_site *site, const cn_manifest *manifest, cn_entry_visitor visit, void *state,
+                                cenote_error *err) {
+    CN_AUTO(cn_buffer) bytes = {0};
+    int64_t count;
+    CN_TRY(cn_manifest_fetch(site, manifest, NULL, &bytes, err));
+    CN_TRY(cn_manifest_visit_part(site, manifest, cn_buffer_bytes(&bytes), (cn_range){0, bytes.size}, visit, state,
+                                  &count, err));
+    return cn_manifest_check_count(site, manifest, count, err);
 }

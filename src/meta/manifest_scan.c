@@ -3,71 +3,163 @@
 #include "base/map.h"
 #include "base/pool.h"
 #include "meta/manifest.h"
+#include "store/ahead.h"
 
+/* Threads share a manifest in parts of about this size. */
+#define PART_BYTES ((size_t)256 << 10)
+#define LARGEST_FETCHED_AHEAD_BYTES ((int64_t)16 << 20)
+#define FIRST_LIST_ENTRIES 16
+#define LARGEST_LIST_ENTRIES 1024
+
+/* What one part of a manifest holds. Its entries are in several lists, so that they never move. */
 typedef struct {
     const cn_entry_filter *filter;
     cn_arena arena;
-    CN_VEC(cn_manifest_entry) entries;
+    cenote_context *context;
+    CN_VEC(cn_manifest_entries) lists;
+    CN_VEC(cn_block *) blocks; /* of the lists */
+    size_t room;               /* in the last list */
+    cn_bytes last_partition;
+    int64_t seen;
+} part;
+
+typedef struct {
+    const cn_site *site;
+    const cn_manifest *manifest;
+    bool is_wanted;
+    cn_bytes content; /* while it is decoded */
+    part *parts;
+    size_t part_count;
 } loaded_manifest;
 
 typedef struct {
     const cn_site *site;
-    cn_manifests manifests;
+    const cn_entry_filter *filter;
+    size_t count, next_ahead;
     loaded_manifest *loaded;
+    cn_ahead *ahead;
+    CN_VEC(cn_manifest_entries) lists; /* of the manifests that have been gathered */
 } scan;
 
 static void scan_clear(scan *self) {
-    for (size_t i = 0; self->loaded && i < self->manifests.count; i++) {
-        cn_arena_clear(&self->loaded[i].arena);
-        free(self->loaded[i].entries.items);
+    cn_ahead_close(self->ahead);
+    for (size_t m = 0; m < self->count; m++) {
+        for (size_t p = 0; p < self->loaded[m].part_count; p++) {
+            part *closing = &self->loaded[m].parts[p];
+            for (size_t i = 0; i < closing->blocks.count; i++) cn_block_release(closing->blocks.items[i]);
+            cn_arena_clear(&closing->arena);
+            free(closing->blocks.items);
+            free(closing->lists.items);
+        }
+        free(self->loaded[m].parts);
     }
     free(self->loaded);
+    free(self->lists.items);
+}
+
+static cenote_status add_list(part *self, cenote_error *err) {
+    size_t room = self->lists.count ? LARGEST_LIST_ENTRIES : FIRST_LIST_ENTRIES;
+    CN_TRY(CN_VEC_PUSH(&self->blocks, NULL, err));
+    cn_block **block = &self->blocks.items[self->blocks.count - 1];
+    CN_TRY(cn_block_new(self->context, room * sizeof(cn_manifest_entry), block, err));
+    CN_TRY(CN_VEC_PUSH(&self->lists, ((cn_manifest_entries){(cn_manifest_entry *)(*block)->data, 0}), err));
+    self->room = room;
+    return CENOTE_OK;
 }
 
 static cenote_status collect(void *state, cn_manifest_entry *entry, cenote_error *err) {
-    loaded_manifest *self = state;
+    part *self = state;
     const cn_entry_filter *filter = self->filter;
     bool keep = true;
     if (entry->kind == CN_ENTRY_ADD && filter->keep_entry) CN_TRY(filter->keep_entry(filter->state, entry, &keep, err));
     if (!keep) return CENOTE_OK;
     if (filter->drop_stats) cn_data_file_drop_stats(&entry->file);
     CN_TRY(cn_data_file_keep(&entry->file, &self->arena, err));
-    const cn_manifest_entry *previous = self->entries.count ? &self->entries.items[self->entries.count - 1] : NULL;
-    if (previous && cn_bytes_equal(previous->partition, entry->partition))
-        entry->partition = previous->partition;
+    if (self->last_partition.data && cn_bytes_equal(self->last_partition, entry->partition))
+        entry->partition = self->last_partition;
     else
         CN_SET(entry->partition.data, cn_arena_copy(&self->arena, entry->partition.data, entry->partition.size), err);
-    return CN_VEC_PUSH(&self->entries, *entry, err);
+    self->last_partition = entry->partition;
+    if (!self->room) CN_TRY(add_list(self, err));
+    cn_manifest_entries *list = &self->lists.items[self->lists.count - 1];
+    list->items[list->count++] = *entry;
+    self->room--;
+    return CENOTE_OK;
+}
+
+static cenote_status load_part(void *argument, size_t index, cenote_error *err) {
+    const loaded_manifest *self = argument;
+    size_t start = index * PART_BYTES, end = index + 1 < self->part_count ? start + PART_BYTES : self->content.size;
+    part *into = &self->parts[index];
+    return cn_manifest_visit_part(self->site, self->manifest, self->content, (cn_range){start, end - start}, collect,
+                                  into, &into->seen, err);
 }
 
 static cenote_status load_one(void *argument, size_t index, cenote_error *err) {
-    scan *self = argument;
-    const cn_entry_filter *filter = self->loaded[index].filter;
-    const cn_manifest *manifest = &self->manifests.items[index];
-    bool keep = true;
-    if (filter->keep_manifest) CN_TRY(filter->keep_manifest(filter->state, manifest, &keep, err));
-    return keep ? cn_manifest_visit(self->site, manifest, collect, &self->loaded[index], err) : CENOTE_OK;
+    const scan *self = argument;
+    loaded_manifest *loaded = &self->loaded[index];
+    if (!loaded->is_wanted) return CENOTE_OK;
+    CN_AUTO(cn_buffer) content = {0};
+    CN_TRY(cn_manifest_fetch(self->site, loaded->manifest, cn_ahead_take(self->ahead, loaded), &content, err));
+    size_t count = CN_MAX(content.size / PART_BYTES, 1);
+    CN_SET(loaded->parts, calloc(count, sizeof(part)), err);
+    loaded->part_count = count;
+    loaded->content = cn_buffer_bytes(&content);
+    for (size_t i = 0; i < count; i++) loaded->parts[i] = (part){self->filter, .context = self->site->context};
+    CN_TRY(cn_parallel_for(self->site->context, count, load_part, loaded, err));
+    int64_t seen = 0;
+    for (size_t i = 0; i < count; i++) seen += loaded->parts[i].seen;
+    return cn_manifest_check_count(self->site, loaded->manifest, seen, err);
 }
 
-/* The lists in `out` belong to the scan, and what their entries point to belongs to the arena. */
-static cenote_status scan_run(scan *self, const cn_entry_filter *filter, cn_arena *arena, cn_manifest_entries *out,
-                              cenote_error *err) {
+static bool next_wanted(void *state, cn_arena *scratch, cn_coming_file *out) {
+    scan *self = state;
+    while (self->next_ahead < self->count) {
+        const loaded_manifest *loaded = &self->loaded[self->next_ahead++];
+        const cn_manifest *manifest = loaded->manifest;
+        if (!loaded->is_wanted || manifest->size_bytes > LARGEST_FETCHED_AHEAD_BYTES) continue;
+        *out = (cn_coming_file){loaded, cn_manifest_path(self->site, manifest->name, scratch),
+                                .size_bytes = (uint64_t)manifest->size_bytes};
+        return out->path != NULL;
+    }
+    return false;
+}
+
+static cenote_status scan_run(scan *self, cn_manifests manifests, cenote_error *err) {
     static const cn_entry_filter keep_all;
-    CN_SET(self->loaded, calloc(self->manifests.count + 1, sizeof *self->loaded), err);
-    for (size_t i = 0; i < self->manifests.count; i++) self->loaded[i].filter = filter ? filter : &keep_all;
-    CN_TRY(cn_parallel_for(self->site->context, self->manifests.count, load_one, self, err));
-    for (size_t i = 0; i < self->manifests.count; i++) {
-        cn_arena_adopt(arena, &self->loaded[i].arena);
-        out[i] = (cn_manifest_entries){self->loaded[i].entries.items, self->loaded[i].entries.count};
+    if (!self->filter) self->filter = &keep_all;
+    CN_SET(self->loaded, calloc(manifests.count + 1, sizeof *self->loaded), err);
+    self->count = manifests.count;
+    for (size_t i = 0; i < manifests.count; i++) {
+        self->loaded[i] = (loaded_manifest){self->site, &manifests.items[i], .is_wanted = true};
+        if (self->filter->keep_manifest)
+            CN_TRY(
+                self->filter->keep_manifest(self->filter->state, &manifests.items[i], &self->loaded[i].is_wanted, err));
+    }
+    if (manifests.count > self->site->context->options.threads)
+        self->ahead = cn_ahead_open(self->site->store, self->site->root, next_wanted, self);
+    return cn_parallel_for(self->site->context, manifests.count, load_one, self, err);
+}
+
+/* Adds a manifest's lists to the scan's. What their entries point to then belongs to the arena. */
+static cenote_status gather(scan *self, size_t index, cn_arena *arena, cenote_error *err) {
+    for (size_t p = 0; p < self->loaded[index].part_count; p++) {
+        part *from = &self->loaded[index].parts[p];
+        cn_arena_adopt(arena, &from->arena);
+        for (size_t i = 0; i < from->lists.count; i++) CN_TRY(CN_VEC_PUSH(&self->lists, from->lists.items[i], err));
     }
     return CENOTE_OK;
 }
 
 cenote_status cn_manifests_load(const cn_site *site, cn_manifests manifests, const cn_entry_filter *filter,
                                 cn_arena *arena, cn_manifest_entries *out, cenote_error *err) {
-    CN_AUTO(scan) self = {site, manifests, NULL};
-    CN_TRY(scan_run(&self, filter, arena, out, err));
-    for (size_t i = 0; i < manifests.count; i++) CN_TRY(cn_entries_join(&out[i], 1, arena, &out[i], err));
+    CN_AUTO(scan) self = {.site = site, .filter = filter};
+    CN_TRY(scan_run(&self, manifests, err));
+    for (size_t i = 0; i < manifests.count; i++) {
+        self.lists.count = 0;
+        CN_TRY(gather(&self, i, arena, err));
+        CN_TRY(cn_entries_join(self.lists.items, self.lists.count, arena, &out[i], err));
+    }
     return CENOTE_OK;
 }
 
@@ -125,10 +217,9 @@ cenote_status cn_entries_join(const cn_manifest_entries *lists, size_t count, cn
 
 cenote_status cn_live_entries(const cn_site *site, cn_manifests manifests, const cn_entry_filter *filter,
                               cn_arena *arena, cn_manifest_entries *out, cenote_error *err) {
-    CN_AUTO(scan) self = {site, manifests, NULL};
-    cn_manifest_entries *lists;
-    CN_NEW(lists, arena, manifests.count, err);
-    CN_TRY(scan_run(&self, filter, arena, lists, err));
-    CN_TRY(cn_entries_cancel(lists, manifests.count, false, err));
-    return cn_entries_join(lists, manifests.count, arena, out, err);
+    CN_AUTO(scan) self = {.site = site, .filter = filter};
+    CN_TRY(scan_run(&self, manifests, err));
+    for (size_t i = 0; i < manifests.count; i++) CN_TRY(gather(&self, i, arena, err));
+    CN_TRY(cn_entries_cancel(self.lists.items, self.lists.count, false, err));
+    return cn_entries_join(self.lists.items, self.lists.count, arena, out, err);
 }

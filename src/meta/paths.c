@@ -71,6 +71,7 @@ char *cn_manifest_path(const cn_site *site, const char *name, cn_arena *arena) {
 cn_format_name cn_data_file_format(const char *file_name) {
     static const char *const compression_suffixes[] = {".gz", ".bz2", ".deflate", ".snappy", ".lz4", ".zst"};
     size_t end = strlen(file_name);
+    if (cn_ends_with(file_name, ".parquet")) return (cn_format_name){"parquet"};
     for (size_t i = 0; i < CN_COUNT(compression_suffixes); i++)
         if (cn_ends_with(file_name, compression_suffixes[i])) end -= strlen(compression_suffixes[i]);
     size_t start = end;

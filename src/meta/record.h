@@ -4,6 +4,7 @@
 #define CN_META_RECORD_H
 
 #include "base/context.h"
+#include "cenote/store.h"
 #include "format/avro/wire.h"
 
 typedef enum {
@@ -51,10 +52,10 @@ typedef struct {
 } cn_records;
 CN_CHECKED cenote_status cn_records_decode(const cn_slot *record, cn_bytes file, cn_arena *arena, cn_records *out,
                                            cenote_error *err);
-/* Shows each record, which lives in `item` and is borrowed for the call. */
+/* Shows each record of the blocks that start in `part` of the file. It lives in `item` and is borrowed for the call. */
 typedef cenote_status (*cn_record_visitor)(void *state, cenote_error *err);
-CN_CHECKED cenote_status cn_records_visit(const cn_slot *record, cn_bytes file, void *item, cn_record_visitor visit,
-                                          void *state, cenote_error *err);
+CN_CHECKED cenote_status cn_records_visit(const cn_slot *record, cn_bytes file, cenote_range part, void *item,
+                                          cn_record_visitor visit, void *state, cenote_error *err);
 /* Encodes records from the front of `records`, and takes them off it, until the file reaches `target_bytes`.
  * The file goes to the arena. */
 CN_CHECKED cenote_status cn_records_encode(const cenote_context *context, const cn_slot *record, const char *codec,

@@ -153,6 +153,19 @@ static cenote_status extend(cn_records *list, size_t *capacity, size_t extra, si
     return CENOTE_OK;
 }
 
+/* Most of a manifest's values are null counts of one byte. Takes those at the front of a run, and says how many. */
+static size_t take_small_longs(const cn_record_step *step, cn_avro_input *in, size_t run, cn_records *list) {
+    if (!step->choice) return 0;
+    const uint8_t *pairs = in->cursor.data + in->cursor.pos;
+    int64_t *out = (int64_t *)list->items + list->count;
+    size_t most = CN_MIN(run, cn_cursor_left(&in->cursor) / 2), taken = 0, branch = step->value_branch * 2;
+    for (; taken < most && pairs[2 * taken] == branch && !(pairs[2 * taken + 1] & 0x81); taken++)
+        out[taken] = pairs[2 * taken + 1] >> 1;
+    in->cursor.pos += 2 * taken;
+    list->count += taken;
+    return taken;
+}
+
 /* An empty list is not null, so it needs something to point at. */
 static max_align_t no_items;
 
@@ -163,6 +176,7 @@ static cenote_status decode_list(const cn_record_step *step, cn_avro_input *in, 
         CN_TRY(cn_avro_read_run(in, step->node, &run, err));
         if (run == 0) break;
         CN_TRY(extend(&list, &capacity, run, size, arena, err));
+        if (step->children->action == CN_SLOT_LONG) run -= take_small_longs(step->children, in, run, &list);
         for (; run > 0; run--)
             CN_TRY(decode_member(step->children, in, arena, (char *)list.items + list.count++ * size, err));
     }
@@ -201,11 +215,13 @@ static cenote_status next_block(record_file *self, cn_avro_input *in, uint64_t *
     return cn_avro_unpack(&self->unpacker, &self->header, block, in, err);
 }
 
-cenote_status cn_records_visit(const cn_slot *record, cn_bytes file, void *item, cn_record_visitor visit, void *state,
-                               cenote_error *err) {
+cenote_status cn_records_visit(const cn_slot *record, cn_bytes file, cenote_range part, void *item,
+                               cn_record_visitor visit, void *state, cenote_error *err) {
     CN_AUTO(record_file) self = {0};
     CN_TRY(record_file_open(&self, record, file, err));
-    while (cn_cursor_left(&self.file) > 0) {
+    cn_avro_block skipped;
+    while (self.file.pos < part.offset) CN_TRY(cn_avro_block_read(&self.file, &self.header, &skipped, err));
+    while (self.file.pos < part.offset + part.size_bytes) {
         CN_AUTO(cn_arena) scratch = {0};
         cn_avro_input in;
         uint64_t count;

@@ -177,7 +177,7 @@ cenote_status cn_features_check_file(const cn_schema *file_schema, const cn_data
                            "%s has '%s'",
                            file->name, name);
     }
-    for (size_t i = 0; !is_joined && i < row->field_count; i++)
+    for (size_t i = 0; file->write_columns.items && !is_joined && i < row->field_count; i++)
         if (!cn_data_file_has_column(file, row->fields[i].name))
             return cn_fail(err, CENOTE_UNSUPPORTED,
                            "_WRITE_COLS of %s lacks '%s', but data-evolution.enabled is not set", file->name,

@@ -39,14 +39,16 @@ cenote_status cn_buckets_of(const cn_table_config *config, cn_manifest_entries e
     cn_splits buckets = {0};
     CN_TRY(number_buckets(entries, numbers, &buckets.count, err));
     CN_NEW(buckets.items, arena, buckets.count, err);
+    cn_data_file *unclaimed;
+    CN_NEW(unclaimed, arena, entries.count, err);
     for (size_t i = 0; i < entries.count; i++) buckets.items[numbers[i]].files.count++;
     for (size_t i = 0; i < entries.count; i++) {
         const cn_manifest_entry *entry = &entries.items[i];
         cn_split *bucket = &buckets.items[numbers[i]];
         if (!bucket->files.items) {
-            cn_data_file *files;
-            CN_NEW(files, arena, bucket->files.count, err);
-            *bucket = (cn_split){entry->partition, entry->bucket, entry->total_buckets, .files = {files, 0}};
+            cn_data_files files = {unclaimed, 0};
+            unclaimed += bucket->files.count;
+            *bucket = (cn_split){entry->partition, entry->bucket, entry->total_buckets, .files = files};
         }
         bucket->files.items[bucket->files.count++] = entry->file;
     }

@@ -53,8 +53,8 @@ static void close_file(file_stream *self) {
     cn_file_ref_clear(&self->file);
 }
 
-static cenote_status path_of(const cn_file_scan *scan, const cn_split *split, const cn_data_file *file,
-                             cn_spelling spelling, cn_arena *arena, const char **out, cenote_error *err) {
+cenote_status cn_split_file_path(const cn_file_scan *scan, const cn_split *split, const cn_data_file *file,
+                                 cn_spelling spelling, cn_arena *arena, const char **out, cenote_error *err) {
     const char *directory;
     CN_TRY(cn_bucket_path(scan->site, scan->config, split->partition, split->bucket, spelling, arena, &directory, err));
     return cn_data_file_path(directory, file, arena, out, err);
@@ -62,9 +62,10 @@ static cenote_status path_of(const cn_file_scan *scan, const cn_split *split, co
 
 cenote_status cn_data_file_open(const cn_file_scan *scan, const cn_split *split, const cn_data_file *file,
                                 cn_spelling spelling, cn_file **out, cenote_error *err) {
+    if (spelling == CN_SPELLING_JAVA && (*out = cn_ahead_take(scan->ahead, file))) return CENOTE_OK;
     CN_AUTO(cn_arena) arena = {0};
     const char *path;
-    CN_TRY(path_of(scan, split, file, spelling, &arena, &path, err));
+    CN_TRY(cn_split_file_path(scan, split, file, spelling, &arena, &path, err));
     return cn_file_open(scan->site->store, path, file->size_bytes, out, err);
 }
 
@@ -153,7 +154,7 @@ static cenote_status search_indexes(file_stream *self, const cn_schema *written,
     cn_index_query query = {scan->site, file, NULL, written->type, scan->type, scan->filter};
     const char *name = cn_file_index_sidecar(file), *path;
     if (name) {
-        CN_TRY(path_of(scan, self->choice.split, file, CN_SPELLING_JAVA, &self->arena, &path, err));
+        CN_TRY(cn_split_file_path(scan, self->choice.split, file, CN_SPELLING_JAVA, &self->arena, &path, err));
         const char *slash = strrchr(path, '/');
         CN_SET(query.sidecar_path,
                cn_arena_printf(&self->arena, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name), err);

@@ -5,6 +5,7 @@
 #include "column/predicate.h"
 #include "column/stream.h"
 #include "meta/paths.h"
+#include "store/ahead.h"
 #include "table/schemas.h"
 #include "table/split.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     size_t batch_rows;
     bool no_pruning;
     cenote_monitor *monitor;
+    cn_ahead *ahead; /* or NULL: files that are open already, by their cn_data_file */
 } cn_file_scan;
 
 typedef struct {
@@ -41,6 +43,8 @@ CN_CHECKED cenote_status cn_file_stream_open(const cn_file_scan *scan, cn_file_c
 
 /* Sets `used` to the columns of the scan's output and of `filter`. */
 void cn_file_scan_mark(const cn_file_scan *scan, const cn_predicate *filter, bool *used);
+CN_CHECKED cenote_status cn_split_file_path(const cn_file_scan *scan, const cn_split *split, const cn_data_file *file,
+                                            cn_spelling spelling, cn_arena *arena, const char **out, cenote_error *err);
 CN_CHECKED cenote_status cn_data_file_open(const cn_file_scan *scan, const cn_split *split, const cn_data_file *file,
                                            cn_spelling spelling, cn_file **out, cenote_error *err);
 /* Fails unless the rows found in an open file (-1: unknown) are as many as its manifest says. */

@@ -17,6 +17,7 @@ typedef struct {
     const cn_scan *scan;
     cn_pruner pruner;
     atomic_size_t manifests_read;
+    atomic_bool may_refuse; /* some file that was kept, live or not, has a feature that cannot be read */
     CN_VEC(cn_split) splits;
     uint64_t last_split_bytes; /* the weight of the last split, if the bucket at hand has one; else 0 */
 } planner;
@@ -36,10 +37,19 @@ static cenote_status keep_manifest(void *state, const cn_manifest *manifest, boo
     return CENOTE_OK;
 }
 
+static cenote_status check_file(const cn_scan *scan, const cn_data_file *file, cenote_error *err) {
+    const cn_schema *written;
+    CN_TRY(cn_schemas_get(scan->schemas, file->schema_id, &written, err));
+    return cn_features_check_file(written, file, err);
+}
+
 static cenote_status keep_entry(void *state, const cn_manifest_entry *entry, bool *keep, cenote_error *err) {
-    const planner *self = state;
+    planner *self = state;
     *keep = entry->bucket != CN_POSTPONE_BUCKET && cn_scan_sees_level(self->scan, entry->file.level);
-    return *keep ? cn_pruner_keep_entry(&self->pruner, entry, keep, err) : CENOTE_OK;
+    if (*keep) CN_TRY(cn_pruner_keep_entry(&self->pruner, entry, keep, err));
+    if (*keep && !atomic_load(&self->may_refuse) && check_file(self->scan, &entry->file, NULL) != CENOTE_OK)
+        atomic_store(&self->may_refuse, true);
+    return CENOTE_OK;
 }
 
 /* Adds files that must stay together, and that directly follow the bucket's earlier ones in memory. */
@@ -160,11 +170,7 @@ static cenote_status list_buckets(const cn_scan *scan, const cn_entry_filter *fi
 /* Refusing here keeps a read from failing after it has given rows. */
 static cenote_status check_features(const cn_scan *scan, cn_splits splits, cenote_error *err) {
     for (const cn_split *split = splits.items; split < splits.items + splits.count; split++)
-        for (const cn_data_file *file = split->files.items; file < split->files.items + split->files.count; file++) {
-            const cn_schema *written;
-            CN_TRY(cn_schemas_get(scan->schemas, file->schema_id, &written, err));
-            CN_TRY(cn_features_check_file(written, file, err));
-        }
+        for (size_t i = 0; i < split->files.count; i++) CN_TRY(check_file(scan, &split->files.items[i], err));
     return CENOTE_OK;
 }
 
@@ -183,7 +189,7 @@ cenote_status cn_plan_build(const cn_scan *scan, cn_plan *out, cenote_error *err
     }
     plan.splits.count = self.splits.count;
     CN_SET(plan.splits.items, cn_arena_copy(&plan.arena, self.splits.items, self.splits.count * sizeof(cn_split)), err);
-    CN_TRY(check_features(scan, plan.splits, err));
+    if (atomic_load(&self.may_refuse)) CN_TRY(check_features(scan, plan.splits, err));
     plan.counts = count_splits(plan.splits);
     plan.counts.manifests = atomic_load(&self.manifests_read);
     *out = CN_MOVE(plan);

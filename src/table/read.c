@@ -5,6 +5,7 @@
 #include "base/monitor.h"
 #include "meta/vectors.h"
 #include "table/audit.h"
+#include "table/files_ahead.h"
 #include "table/joined/join.h"
 #include "table/joined/ranges.h"
 #include "table/prune.h"
@@ -31,6 +32,7 @@ typedef struct {
 static void reader_release(void *state) {
     reader *self = state;
     if (!self) return;
+    cn_ahead_close(self->raw.ahead);
     cn_plan_clear(&self->plan);
     cn_scan_release(self->scan);
     free(self);
@@ -204,6 +206,9 @@ static cenote_status open_reader(cn_scan *scan, cn_plan *plan, cn_reading readin
                                .no_pruning = scan->no_pruning,
                                .monitor = scan->monitor};
     if (scan->kinds != CN_KINDS_NONE) CN_TRY(add_kind_column(self, err));
+    /* Counting and a limit may leave most files unopened. */
+    if (!unread_rows && !scan->has_limit)
+        CN_TRY(cn_files_fetch_ahead(&self->raw, self->plan.splits, &self->plan.arena, err));
     if (cn_table_has_key(scan->config)) CN_TRY(prepare_merging(self, err));
 
     cenote_context *context = scan->table->site.context;

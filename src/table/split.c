@@ -3,6 +3,7 @@
 #include "table/split.h"
 
 #include "base/cursor.h"
+#include "base/pool.h"
 #include "table/message.h"
 
 #define MAGIC "CNSP"
@@ -46,6 +47,38 @@ cenote_status cn_split_serialize(const cn_split *split, int64_t snapshot_id, cn_
     CN_TRY(list_vectors(split->files, &scratch, &message.vectors.added, err));
     CN_TRY(cn_messages_serialize((cn_messages){&message, 1}, out, err));
     return cn_buffer_check(out, err);
+}
+
+typedef struct {
+    cn_splits splits;
+    int64_t snapshot_id;
+    cn_buffer *buffers;
+} serialization;
+
+static void serialization_clear(serialization *self) {
+    for (size_t i = 0; self->buffers && i < self->splits.count; i++) cn_buffer_clear(&self->buffers[i]);
+    free(self->buffers);
+}
+
+static cenote_status serialize_one(void *argument, size_t index, cenote_error *err) {
+    const serialization *self = argument;
+    CN_AUTO(cn_buffer) buffer = {0}; /* not in the shared array, whose cache lines threads would fight over */
+    CN_TRY(cn_split_serialize(&self->splits.items[index], self->snapshot_id, &buffer, err));
+    self->buffers[index] = CN_MOVE(buffer);
+    return CENOTE_OK;
+}
+
+cenote_status cn_splits_serialize(cenote_context *context, cn_splits splits, int64_t snapshot_id, cn_arena *arena,
+                                  cn_bytes *out, cenote_error *err) {
+    CN_AUTO(serialization) job = {splits, snapshot_id, NULL};
+    CN_SET(job.buffers, calloc(splits.count, sizeof *job.buffers), err);
+    CN_TRY(cn_parallel_for(context, splits.count, serialize_one, &job, err));
+    for (size_t i = 0; i < splits.count; i++) {
+        if (out[i].data) continue;
+        CN_SET(out[i].data, cn_arena_copy(arena, job.buffers[i].data, job.buffers[i].size), err);
+        out[i].size = job.buffers[i].size;
+    }
+    return CENOTE_OK;
 }
 
 cenote_status cn_split_parse(cn_bytes bytes, int64_t snapshot_id, cn_arena *arena, cn_split *out, cenote_error *err) {

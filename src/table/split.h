@@ -22,6 +22,9 @@ bool cn_split_is_merged(const cn_table_config *config, const cn_split *split);
 /* Appends versioned, checksummed bytes that name the snapshot which the split was planned from. */
 CN_CHECKED cenote_status cn_split_serialize(const cn_split *split, int64_t snapshot_id, cn_buffer *out,
                                             cenote_error *err);
+/* The same for several, in parallel. It fills the items of `out` that are still all-zero. */
+CN_CHECKED cenote_status cn_splits_serialize(cenote_context *context, cn_splits splits, int64_t snapshot_id,
+                                             cn_arena *arena, cn_bytes *out, cenote_error *err);
 /* The result borrows nothing from `bytes`. A split of another snapshot is CENOTE_INVALID. */
 CN_CHECKED cenote_status cn_split_parse(cn_bytes bytes, int64_t snapshot_id, cn_arena *arena, cn_split *out,
                                         cenote_error *err);

@@ -36,6 +36,7 @@ typedef struct {
     pthread_mutex_t mutex; /* guards the rest */
     pthread_cond_t arrived;
     piece *pieces; /* in the order of fetching */
+    bool is_whole; /* its first piece is all of it */
     size_t held_bytes;
     uint64_t announcements, pieces_used, pieces_spent;
     char path[];
@@ -203,15 +204,22 @@ static void append_pieces(reader *self, const cn_fetch_plan *plan) {
     }
 }
 
+static void keep_whole(reader *self) {
+    self->pieces = calloc(1, sizeof(piece));
+    self->is_whole = self->pieces != NULL;
+    if (self->is_whole) *self->pieces = (piece){.end = self->size_bytes, .on_demand = true};
+}
+
 void cn_object_file_prefetch(void *file, const cenote_range *ranges, size_t count) {
     reader *self = file;
     CN_AUTO(cn_fetch_plan) plan = {0};
-    bool is_small = self->size_bytes <= SMALL_FILE_BYTES;
-    if (!is_small && cn_fetch_plan_make(ranges, count, CN_OBJECT_PIECE_BYTES, GAP_BYTES, &plan, NULL) != CENOTE_OK)
-        return;
+    if (cn_fetch_plan_make(ranges, count, CN_OBJECT_PIECE_BYTES, GAP_BYTES, &plan, NULL) != CENOTE_OK) return;
     pthread_mutex_lock(&self->mutex);
-    if (is_small) self->pieces->on_demand = false;
-    append_pieces(self, &plan);
+    if (!self->pieces && plan.pieces.count == 1 && ranges->size_bytes == self->size_bytes) keep_whole(self);
+    if (self->is_whole)
+        self->pieces->on_demand = false;
+    else
+        append_pieces(self, &plan);
     advance(self);
     pthread_mutex_unlock(&self->mutex);
 }
@@ -227,11 +235,7 @@ cenote_status cn_object_file_open(void *state, const char *path, int64_t *size_b
                      .mutex = PTHREAD_MUTEX_INITIALIZER,
                      .arrived = PTHREAD_COND_INITIALIZER};
     memcpy(self->path, path, path_size);
-    if (info.size_bytes <= SMALL_FILE_BYTES) {
-        CN_SET(self->pieces, calloc(1, sizeof(piece)), err);
-        self->pieces->end = info.size_bytes;
-        self->pieces->on_demand = true;
-    }
+    if (info.size_bytes <= SMALL_FILE_BYTES) keep_whole(self);
     *size_bytes = (int64_t)info.size_bytes;
     *file = CN_MOVE(self);
     return CENOTE_OK;

@@ -2,10 +2,10 @@
 #include "format/parquet/read/file.h"
 
 #include "base/cursor.h"
+#include "format/format.h"
 
 enum {
     SMALL_FILE_BYTES = 256 << 10, /* read whole, in one request */
-    TAIL_BYTES = 64 << 10,        /* holds most footers, and often the page indexes */
     TRAILER_BYTES = 4 + CN_PARQUET_MAGIC_BYTES,
 };
 
@@ -88,7 +88,7 @@ static cenote_status read_footer(cn_pq_file *file, cenote_error *err) {
     uint64_t size = cn_file_size(file->source);
     if (size < CN_PARQUET_MAGIC_BYTES + TRAILER_BYTES)
         return cn_fail(err, CENOTE_CORRUPT, "not a Parquet file: it has only %" PRIu64 " bytes", size);
-    CN_TRY(extend_tail(file, size <= SMALL_FILE_BYTES ? 0 : size - TAIL_BYTES, err));
+    CN_TRY(extend_tail(file, size <= SMALL_FILE_BYTES ? 0 : size - CN_FOOTER_GUESS_BYTES, err));
     const uint8_t *trailer = file->tail.block->data + file->tail.size - TRAILER_BYTES;
     if (memcmp(trailer + 4, CN_PARQUET_MAGIC_ENCRYPTED, CN_PARQUET_MAGIC_BYTES) == 0)
         return cn_fail(err, CENOTE_UNSUPPORTED, "encrypted Parquet files are not supported");
