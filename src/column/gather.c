@@ -6,6 +6,8 @@
 
 /* How many rows ahead a scattered read is requested from memory. */
 #define PREFETCH_ROWS 24
+/* Rows from fewer sources than this are mostly those of a merge, whose order the processor foresees by itself. */
+#define SCATTERED_SOURCES 16
 /* Below this many values, waking another thread costs more than it saves. */
 #define MIN_PARALLEL_VALUES 32768
 
@@ -23,6 +25,10 @@ static CN_ALWAYS_INLINE cn_ref pick_at(const picks *from, bool many, size_t i) {
     return many ? from->refs[i] : (cn_ref){from->rows[i], 0};
 }
 
+static CN_ALWAYS_INLINE bool is_scattered(const picks *from, bool many) {
+    return many && from->source_count >= SCATTERED_SOURCES;
+}
+
 /* A source's buffers, side by side so that a row costs one cache line of look-up. */
 typedef struct {
     const uint8_t *values;
@@ -31,12 +37,13 @@ typedef struct {
 
 static CN_ALWAYS_INLINE void copy_fixed(picks from, bool many, const buffers *sources, size_t width, uint8_t *out) {
     size_t i = 0;
-    for (; many && i + PREFETCH_ROWS < from.count; i++) {
+    for (; is_scattered(&from, many) && i + PREFETCH_ROWS < from.count; i++) {
         cn_ref ahead = from.refs[i + PREFETCH_ROWS], ref = from.refs[i];
         __builtin_prefetch(sources[ahead.source].values + ahead.row * width);
         memcpy(out + i * width, sources[ref.source].values + ref.row * width, width);
     }
     const uint8_t *first = sources[0].values;
+#pragma GCC unroll 8
     for (; i < from.count; i++) {
         cn_ref ref = pick_at(&from, many, i);
         memcpy(out + i * width, (many ? sources[ref.source].values : first) + ref.row * width, width);
@@ -59,9 +66,10 @@ static CN_ALWAYS_INLINE cenote_status gather_fixed(const picks *from, bool many,
 /* Fills `offsets` from the picked rows' sizes, notes where each began in `starts`, and returns the total size. */
 static CN_ALWAYS_INLINE size_t measure(picks from, bool many, const buffers *sources, int32_t *restrict offsets,
                                        uint32_t *restrict starts) {
-    size_t total = 0;
+    size_t total = 0, prefetched_end = is_scattered(&from, many) ? from.count : 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < from.count; i++) {
-        if (many && i + PREFETCH_ROWS < from.count) {
+        if (many && i + PREFETCH_ROWS < prefetched_end) {
             cn_ref ahead = from.refs[i + PREFETCH_ROWS];
             __builtin_prefetch(sources[ahead.source].offsets + ahead.row);
         }
@@ -77,8 +85,10 @@ static CN_ALWAYS_INLINE size_t measure(picks from, bool many, const buffers *sou
 /* Short values move as one or two fixed-size pieces, which may spill into padding or the next value's place. */
 static CN_ALWAYS_INLINE void copy_bytes(picks from, bool many, const buffers *sources, const uint32_t *starts,
                                         size_t piece, const int32_t *offsets, uint8_t *restrict out) {
+    size_t prefetched_end = is_scattered(&from, many) ? from.count : 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < from.count; i++) {
-        if (many && i + PREFETCH_ROWS < from.count)
+        if (many && i + PREFETCH_ROWS < prefetched_end)
             __builtin_prefetch(sources[from.refs[i + PREFETCH_ROWS].source].values + starts[i + PREFETCH_ROWS]);
         const uint8_t *value = sources[pick_at(&from, many, i).source].values + starts[i];
         size_t size = (size_t)(offsets[i + 1] - offsets[i]);
@@ -142,20 +152,41 @@ static cenote_status gather_struct(const picks *from, cn_column *out, cenote_err
     return CENOTE_OK;
 }
 
+/* A source without nulls has a mask of 0, and so reads the same set bit for every row. */
+typedef struct {
+    const uint8_t *bits;
+    size_t row_mask;
+} validity_source;
+
+static CN_ALWAYS_INLINE uint64_t valid_bits(const picks *from, bool many, const validity_source *sources, size_t start,
+                                            size_t count) {
+    uint64_t word = 0;
+#pragma GCC unroll 8
+    for (size_t i = count; i-- > 0;) {
+        cn_ref ref = pick_at(from, many, start + i);
+        word = word * 2 + cn_bit_get(sources[ref.source].bits, ref.row & sources[ref.source].row_mask);
+    }
+    return word;
+}
+
 static CN_ALWAYS_INLINE cenote_status gather_validity(const picks *from, bool many, cn_column *out, cenote_error *err) {
+    static const uint8_t all_valid = 1;
     size_t source_nulls = 0;
     for (size_t i = 0; i < from->source_count; i++) source_nulls += from->sources[i]->null_count;
     if (!source_nulls) return CENOTE_OK;
+    CN_AUTO_FREE validity_source *sources = NULL;
+    CN_SET(sources, calloc(from->source_count, sizeof *sources), err);
+    for (size_t i = 0; i < from->source_count; i++)
+        sources[i] = from->sources[i]->null_count ? (validity_source){from->sources[i]->validity, SIZE_MAX}
+                                                  : (validity_source){&all_valid, 0};
     CN_TRY(cn_column_add_validity(from->context, out, err));
-    for (size_t start = 0; start < from->count; start += 64) {
-        uint64_t nulls = 0;
-        for (size_t i = start; i < CN_MIN(start + 64, from->count); i++) {
-            cn_ref ref = pick_at(from, many, i);
-            nulls |= (uint64_t)cn_column_is_null(from->sources[ref.source], ref.row) << (i - start);
-        }
-        cn_store_le64(out->validity + start / 8, ~nulls);
-        out->null_count += (size_t)__builtin_popcountll(nulls);
-    }
+    size_t start = 0;
+    for (; start + 64 <= from->count; start += 64)
+        cn_store_le64(out->validity + start / 8, valid_bits(from, many, sources, start, 64));
+    if (start < from->count)
+        cn_store_le64(out->validity + start / 8, valid_bits(from, many, sources, start, from->count - start) |
+                                                     UINT64_MAX << (from->count - start));
+    out->null_count = from->count - cn_bits_count(out->validity, 0, from->count);
     return CENOTE_OK;
 }
 

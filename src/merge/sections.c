@@ -39,6 +39,18 @@ static size_t assign_runs(const cn_type *key, span *spans, size_t count, const c
     return run_count;
 }
 
+static int64_t newest_sequence(const cn_sorted_run *run) {
+    int64_t newest = INT64_MIN;
+    for (size_t i = 0; i < run->count; i++) newest = CN_MAX(newest, run->files[i]->max_sequence);
+    return newest;
+}
+
+static int compare_ages(const void *left, const void *right) {
+    const cn_sorted_run *a = left, *b = right;
+    int order = CN_COMPARE(newest_sequence(a), newest_sequence(b));
+    return order ? order : CN_COMPARE(a->files, b->files);
+}
+
 static cenote_status section_of(const cn_type *key, span *spans, size_t count, const cn_value **tails, cn_arena *arena,
                                 cn_section *out, cenote_error *err) {
     cn_section section = {.run_count = assign_runs(key, spans, count, tails)};
@@ -53,6 +65,7 @@ static cenote_status section_of(const cn_type *key, span *spans, size_t count, c
         cn_sorted_run *run = &section.runs[spans[i].run];
         run->files[run->count++] = spans[i].file;
     }
+    qsort(section.runs, section.run_count, sizeof *section.runs, compare_ages);
     *out = section;
     return CENOTE_OK;
 }

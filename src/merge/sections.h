@@ -13,7 +13,7 @@ typedef struct {
 } cn_sorted_run;
 
 typedef struct {
-    cn_sorted_run *runs;
+    cn_sorted_run *runs; /* oldest first, so that a key's records mostly arrive in merging order */
     size_t run_count;
     const cn_data_file **files; /* of all the runs */
     size_t file_count;

@@ -115,8 +115,46 @@ static CN_ALWAYS_INLINE cenote_status pick(const cn_versions *self, bool first_w
     return CENOTE_OK;
 }
 
+/* Whether every record adds a row, and every batch is newer than the one before. So it is with most reads. */
+static bool last_arrival_wins(const cn_versions *self) {
+    if (self->spec->sequence_fields.count || !self->spec->has_sequence_numbers) return false;
+    int64_t newest = INT64_MIN;
+    for (size_t b = 0; b < self->batch_count; b++) {
+        const int64_t *numbers = self->columns[b].sequence_numbers;
+        const int8_t *kinds = self->columns[b].kinds;
+        int64_t least = INT64_MAX, most = INT64_MIN;
+        int retracts = 0;
+        for (size_t row = 0; row < self->batches[b].length; row++) {
+            least = CN_MIN(least, numbers[row]);
+            most = CN_MAX(most, numbers[row]);
+            retracts |= cn_is_retract(kinds[row]);
+        }
+        if (retracts || least <= newest) return false;
+        newest = most;
+    }
+    return true;
+}
+
+static size_t pick_last_arrivals(cn_merge_cursor *cursor, size_t key_limit) {
+    cn_ref *refs = cursor->rows.refs, *winners = refs + cursor->done;
+    const uint8_t *ends = cursor->rows.ends;
+    size_t at = cursor->done, count = 0;
+    for (size_t end = cursor->rows.count; at < end && count < key_limit; at++) {
+        winners[count] = refs[at];
+        count += ends[at];
+    }
+    cursor->done = at;
+    return count;
+}
+
 cenote_status cn_versions_pick(const cn_versions *self, cn_merge_cursor *cursor, size_t end, size_t key_limit,
                                bool drop_retracts, size_t *out_count, cenote_error *err) {
+    /* The test looks at every record, which pays only if most of them are then taken. */
+    bool takes_most = end == cursor->rows.count && key_limit >= cursor->rows.count / 4;
+    if (self->spec->config->merge_engine != CN_ENGINE_FIRST_ROW && takes_most && last_arrival_wins(self)) {
+        *out_count = pick_last_arrivals(cursor, key_limit);
+        return CENOTE_OK;
+    }
     return self->spec->config->merge_engine == CN_ENGINE_FIRST_ROW
                ? pick(self, true, cursor, end, key_limit, drop_retracts, out_count, err)
                : pick(self, false, cursor, end, key_limit, drop_retracts, out_count, err);

@@ -50,9 +50,16 @@ static inline uint64_t unpack_wide(const uint8_t *packed, unsigned width, size_t
 /* Takes at most CN_PQ_STEP values from the current miniblock. */
 static CN_ALWAYS_INLINE void add_up(cn_pq_delta *in, size_t count, size_t width, uint8_t *out) {
     uint64_t last = in->last, least_delta = in->least_delta;
-    if (in->width <= 32 && in->taken % 8 == 0) {
+    if (in->width == 0) { /* counters, and the lengths of codes and digests */
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++) {
+            last += least_delta;
+            memcpy(out + i * width, &last, width);
+        }
+    } else if (in->width <= 32 && in->taken % 8 == 0) {
         uint32_t deltas[CN_PQ_STEP_PADDED];
         in->kernels->unpack(in->packed + in->taken / 8 * in->width, in->width, count, deltas);
+#pragma GCC unroll 8
         for (size_t i = 0; i < count; i++) {
             last += least_delta + deltas[i];
             memcpy(out + i * width, &last, width);
