@@ -150,7 +150,7 @@ def test_cat_joins_files_with_the_same_columns(cenote):
         (cenote.folder / f"{name}.csv").write_text(text)
     assert cenote("cat", "a.csv", "empty.csv", "b.csv").stdout == "id\n1\n2\n3\n4\n"
     assert cenote("cat", "a.csv", "b.csv", "--limit", "3").stdout == "id\n1\n2\n3\n"
-    assert "other.csv has other columns" in cenote("cat", "a.csv", "other.csv", "--output", "x.csv", status=1).stderr
+    assert "a.csv: column key" in cenote("cat", "a.csv", "other.csv", "--output", "x.csv", status=1).stderr
     assert "absent.csv" in cenote("cat", "a.csv", "absent.csv", status=1).stderr
     assert not (cenote.folder / "x.csv").exists()
 
