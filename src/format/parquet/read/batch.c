@@ -57,12 +57,16 @@ static cenote_status decode_field(void *argument, size_t job, cenote_error *err)
     b->states[f].budget.limit_bytes = b->rows.count > 1 ? CN_BATCH_BYTES : INT32_MAX;
     cenote_status status = decode_with(b, f, coder, err);
     cn_coders_return(b->coders, coder);
+    /* In a look-up, the next column then takes the same memory, and touching fresh memory is most of the work. */
+    if (b->is_last && !b->plan->fields[f].node->children)
+        cn_pq_chunk_drop_page(&b->chunks[b->plan->fields[f].first_chunk]);
     b->states[f].budget.exceeded &= b->rows.count > 1;
     return cn_context(status, err, "column %s", b->plan->fields[f].name);
 }
 
 static cenote_status run_jobs(cn_pq_batcher *b, size_t count, cenote_error *err) {
     size_t span = b->rows.picks ? b->rows.picks[b->rows.count - 1] - b->rows.picks[0] : b->rows.count;
+    if (b->is_last && b->rows.picks) span += b->rows.picks[0]; /* their pages are opened, however few they are */
     if (count > 1 && span * count >= LEAST_PARALLEL_CELLS)
         return cn_parallel_for(b->plan->file->context, count, decode_field, b, err);
     for (size_t job = 0; job < count; job++) CN_TRY(decode_field(b, job, err));

@@ -12,6 +12,7 @@ typedef struct {
     const cn_pq_group_info *group;
     cn_coders *coders;
     cn_pq_chunk *chunks;
+    bool is_last; /* before a call: no stretch follows this one */
     /* After a call. */
     size_t largest_bytes; /* in one buffer of one column */
     bool too_large;       /* it failed, but fewer rows may do */

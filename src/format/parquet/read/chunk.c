@@ -29,11 +29,16 @@ cenote_status cn_pq_chunk_open(const cn_pq_file *file, const cn_pq_group_info *g
     return CENOTE_OK;
 }
 
-void cn_pq_chunk_clear(cn_pq_chunk *chunk) {
+void cn_pq_chunk_drop_page(cn_pq_chunk *chunk) {
     cn_pq_values_clear(&chunk->values);
     cn_pq_page_clear(&chunk->page);
-    cn_pq_dictionary_clear(&chunk->dictionary);
     cn_pq_window_clear(&chunk->window);
+    cn_pq_chunk_rewind(chunk);
+}
+
+void cn_pq_chunk_clear(cn_pq_chunk *chunk) {
+    if (chunk->info) cn_pq_chunk_drop_page(chunk);
+    cn_pq_dictionary_clear(&chunk->dictionary);
     free(CN_MOVE(chunk->lookahead));
 }
 

@@ -51,6 +51,8 @@ typedef struct {
 /* `chunk` is all-zero but for its places, and must be cleared even after a failure. */
 CN_CHECKED cenote_status cn_pq_chunk_open(const cn_pq_file *file, const cn_pq_group_info *group, size_t leaf,
                                           cn_pq_chunk *chunk, cenote_error *err);
+/* Releases all but the dictionary, and rewinds. */
+void cn_pq_chunk_drop_page(cn_pq_chunk *chunk);
 void cn_pq_chunk_clear(cn_pq_chunk *chunk);
 /* Goes back to the first row. After a read has failed, this is the only way on. */
 void cn_pq_chunk_rewind(cn_pq_chunk *chunk);

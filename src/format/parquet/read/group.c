@@ -49,6 +49,7 @@ static cenote_status next_batch(group_stream *stream, cn_batch *out, cenote_erro
         cn_pq_span *span = &stream->spans.items[stream->next_span];
         stream->stretch_rows = CN_MIN(stream->stretch_rows, stream->most_rows);
         size_t count = (size_t)CN_MIN(span->end - span->first, (int64_t)stream->stretch_rows);
+        batcher->is_last = stream->next_span + 1 == stream->spans.count && span->first + (int64_t)count == span->end;
         cenote_status status = cn_pq_batcher_decode(batcher, span->first, count, out, err);
         if (batcher->too_large) {
             stream->stretch_rows = (count + 3) / 4;
