@@ -35,6 +35,18 @@ partition list t
 rollback t --snapshot 2 --yes
 tag list t
 tag drop t first
+branch create t staging
+update t --branch staging --assign "v = 'new'" --where 'id = 1'
+delete t --where 'id = 2'
+branch merge t staging
+branch drop t staging --yes
+changes t --after 1 --consumer feed
+compact t --full
+consumer drop t feed
+expire t --keep 1
+read t --output 'TABLE/day=c d/bucket-0/data-orphan.parquet'
+vacuum t --older-than 0s --allow-recent
+verify t --deep
 """
 
 
@@ -43,7 +55,7 @@ def play(cenote, list_files):
     for n in (1, 2, 3):
         (cenote.folder / f"{n}.csv").write_text(f"id,day,v\n{n},a/b,{n}\n{n + 1},a/b,{n}\n1,c d,{n}\n")
     for line in SCRIPT.strip().splitlines():
-        printed = cenote(*shlex.split(line)).stdout
+        printed = cenote(*shlex.split(line.replace("TABLE", f"{cenote.warehouse}/default.db/t"))).stdout
         files = [
             re.sub(r"-\w{8}(-\w{4}){3}-\w{12}(-\d+)?", "", name) for name in list_files() if not name.endswith("/")
         ]
