@@ -172,6 +172,7 @@ static void s3_s4_every_change_is_under_one_lock_and_none_follows_its_lease(void
         for (size_t lease = 0; status != CENOTE_OK; lease++) {
             watch seen = {.lock = forks_lock_for(lease)};
             forks_load(self, start);
+            faulty_store_arm(&self->faulty, FAULT_NONE, 0);
             self->faulty.before = note_call;
             self->faulty.argument = &seen;
             status = run(self, at, &seen.lock);

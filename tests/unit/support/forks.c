@@ -127,8 +127,9 @@ const char *forks_changes(lake *self) {
     for (size_t i = 0; i < self->faulty.calls.count; i++) {
         store_call call = self->faulty.calls.items[i];
         if (!strstr("stat list read_all", call.operation))
-            changes = cn_arena_printf(&self->arena, "%s%s%s %s", changes, *changes ? "; " : "", call.operation,
-                                      call.path + strlen(FORKS_ROOT "/"));
+            changes =
+                cn_arena_printf(&self->arena, "%s%s%s %s", changes, *changes ? "; " : "", call.operation,
+                                call.path + (cn_starts_with(call.path, FORKS_ROOT "/") ? strlen(FORKS_ROOT "/") : 0));
     }
     return changes;
 }
