@@ -103,6 +103,10 @@ static void append_value(const cn_type *type, const cn_value *value, text_style 
         cn_value_format(type, value, out);
 }
 
+void cn_value_format_legacy(const cn_type *type, const cn_value *value, cn_buffer *out) {
+    append_value(type, value, STYLE_LEGACY, out);
+}
+
 /* Java's Character.isWhitespace leaves out the no-break spaces, and Python's str.isspace does not. */
 static bool is_space(uint32_t point, bool python) {
     if (point == 0x85 || point == 0xa0 || point == 0x2007 || point == 0x202f) return python;

@@ -21,6 +21,8 @@ CN_CHECKED cenote_status cn_partition_path(const cn_table_config *config, cn_byt
 /* The directory that holds the partitions or the buckets. */
 CN_CHECKED cenote_status cn_data_root(const cn_site *site, const cn_table_config *config, cn_arena *arena,
                                       const char **out, cenote_error *err);
+/* Appends a value that is not null as a legacy partition name spells it, unescaped: as Java prints its objects. */
+void cn_value_format_legacy(const cn_type *type, const cn_value *value, cn_buffer *out);
 /* The full path of a bucket's directory. */
 CN_CHECKED cenote_status cn_bucket_path(const cn_site *site, const cn_table_config *config, cn_bytes partition,
                                         int32_t bucket, cn_spelling spelling, cn_arena *arena, const char **out,

@@ -48,6 +48,27 @@ void cn_stats_decode_values(const cn_type *file_schema_row, const cn_data_file *
     }
 }
 
+static bool is_altered(const cn_data_file *file, const cn_type *type) {
+    return type->id == CN_TYPE_BLOB || (type->id == CN_TYPE_CHAR && cn_ends_with(file->name, ".orc"));
+}
+
+static bool is_near_1970_in_orc(const cn_data_file *file, const cn_type *type, const cn_value *value) {
+    int64_t second = cn_type_ticks_per_second(type);
+    return cn_type_is_timestamp(type) && !value->is_null && value->integer >= -second && value->integer < second &&
+           cn_ends_with(file->name, ".orc");
+}
+
+void cn_stats_as_read(const cn_data_file *file, const cn_type *type, cn_stats *stats) {
+    if (is_altered(file, type)) stats->min = stats->max = CN_NULL_VALUE;
+    if (is_near_1970_in_orc(file, type, &stats->max)) stats->max.integer = cn_type_ticks_per_second(type);
+}
+
+bool cn_leaf_holds_as_written(const cn_data_file *file, const cn_predicate *leaf) {
+    for (size_t i = 0; i < leaf->value_count; i++)
+        if (is_near_1970_in_orc(file, leaf->type, &leaf->values[i])) return false;
+    return !is_altered(file, leaf->type);
+}
+
 cenote_status cn_partition_stats(const cn_type *partition_type, cn_manifest_entries entries, cn_arena *arena,
                                  cn_stats **out, cenote_error *err) {
     CN_NEW(*out, arena, partition_type->field_count, err);

@@ -3,6 +3,7 @@
 #ifndef CN_META_STATS_H
 #define CN_META_STATS_H
 
+#include "column/predicate.h"
 #include "meta/config.h"
 #include "meta/entry.h"
 
@@ -13,11 +14,11 @@ void cn_stats_decode(const cn_type *row, const cn_row_stats *stats, const bool *
 void cn_stats_decode_values(const cn_type *file_schema_row, const cn_data_file *file, const bool *wanted,
                             cn_stats *out);
 
-/* False if the values read from a file are not those that its bounds and indexes describe: a BLOB is stored as a
- * descriptor, and ORC pads a CHAR on writing and trims it on reading. */
-static inline bool cn_data_file_reads_as_written(const cn_data_file *file, const cn_type *type) {
-    return type->id != CN_TYPE_BLOB && (type->id != CN_TYPE_CHAR || !cn_ends_with(file->name, ".orc"));
-}
+/* Some values are not read from a file as its bounds and indexes describe them: a BLOB is stored as a descriptor, and
+ * ORC trims a CHAR and reads the last second before 1970 as the first one after. This makes bounds true of what is
+ * read, and the next says whether an index can answer a leaf. */
+void cn_stats_as_read(const cn_data_file *file, const cn_type *type, cn_stats *stats);
+bool cn_leaf_holds_as_written(const cn_data_file *file, const cn_predicate *leaf);
 
 /* Exact statistics of the entries' partitions, for each field of `partition_type`. */
 CN_CHECKED cenote_status cn_partition_stats(const cn_type *partition_type, cn_manifest_entries entries, cn_arena *arena,

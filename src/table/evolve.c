@@ -54,8 +54,14 @@ static cenote_status cast_keeping_nulls(cenote_context *context, const cn_column
     return cn_cast(context, column, from, &nullable, out, NULL, err);
 }
 
+/* Early releases wrote Parquet's times as bare numbers, in the unit that later ones declare. */
+static bool is_bare_time(const cn_type *stored, const cn_type *written) {
+    return cn_type_is_integer(stored) && written->id >= CN_TYPE_DATE && cn_type_width(stored) == cn_type_width(written);
+}
+
 static cenote_status evolve_scalar(cenote_context *context, const cn_column *column, cn_evolution types, cn_column *out,
                                    cenote_error *err) {
+    if (is_bare_time(types.stored, types.written)) types.stored = types.written;
     CN_AUTO(cn_column) written = {0};
     CN_TRY(cast_keeping_nulls(context, column, types.stored, types.written, &written, err));
     if (is_widening(types.written, types.wanted))

@@ -205,8 +205,7 @@ cenote_status cn_pruner_keep_file(const cn_pruner *pruner, const cn_file_test *t
     if (config->key.count && !config->is_clustered)
         add_key_stats(config, file, test->used, stats + row->field_count, stats);
     for (size_t i = 0; i < row->field_count; i++)
-        if (test->used[i] && !cn_data_file_reads_as_written(file, row->fields[i].type))
-            stats[i].min = stats[i].max = CN_NULL_VALUE;
+        if (test->used[i]) cn_stats_as_read(file, row->fields[i].type, &stats[i]);
     for (size_t i = 0; i < config->partition.count; i++) {
         if (!test->used[config->partition.indexes[i]]) continue;
         cn_value value;

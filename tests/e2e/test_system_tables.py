@@ -52,7 +52,7 @@ def test_manifests_partitions_and_buckets(cenote, table):
     columns = "partition record_count file_count"
     partitions = cenote.read(f"{table}$partitions", columns.split())
     assert_same_rows(partitions, records(columns, ("region=eu", 3, 2), ("region=us", 1, 1)))
-    assert_same_rows(cenote.read(f"{table}$buckets", columns.split()), records(columns, ("[eu]", 3, 2), ("[us]", 1, 1)))
+    assert_same_rows(cenote.read(f"{table}$buckets", columns.split()), records(columns, ("{eu}", 3, 2), ("{us}", 1, 1)))
 
 
 def test_a_damaged_table_still_shows_its_schemas(cenote, table):

@@ -119,3 +119,13 @@ def test_a_literal_is_not_forced_into_a_columns_old_type(cenote, java, file_form
         assert_same_rows(cenote.read("t", where=where), records("d i", ("12.340", 5)))
     for where in ("d = 12.341", "i = 4294967301"):
         assert cenote.read("t", where=where) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "written", "read"),
+    [("CHAR(3)", "a ", "a"), ("TIMESTAMP(3)", "1969-12-31T23:59:59.5", "1970-01-01T00:00:00.5")],
+)
+def test_a_value_that_orc_alters_is_found_as_it_is_read(cenote, java, kind, written, read):
+    java.create("t", f"v {kind}", options={"file.format": "orc", "file-index.bitmap.columns": "v"})
+    java.write("t", [{"v": written}])
+    assert cenote.read("t", where=f"v = '{read}'") == java.read("t") == [{"v": read}]

@@ -20,15 +20,30 @@ def assert_read_alike(cenote, release, table="t", **selectors):
     assert cenote.count(table, *(f"--{key}={value}" for key, value in selectors.items())) == len(rows)
 
 
+def writable_samples(release, file_format):
+    # Java reads Avro's maps back in the order of their hashes.
+    samples = EVERY_TYPE | {kind: list(map(sorted, values)) for kind, values in EVERY_TYPE.items() if "MAP" in kind}
+    lacking = ["(9)"] if file_format == "avro" else []
+    if release.name == "java-oldest":
+        lacking += {"avro": ["(6)", "ZONE", "MAP<INT"], "parquet": ["<"], "orc": []}[file_format]
+        # It has its own calendar for ORC timestamps before 1583: see the next test.
+        samples["TIMESTAMP(3)"] = [value for value in samples["TIMESTAMP(3)"] if value > "1583"]
+    return {kind: values for kind, values in samples.items() if not any(part in kind for part in lacking)}
+
+
 @pytest.mark.parametrize("file_format", ["orc", "parquet", "avro"])
 def test_every_type(cenote, release, file_format):
-    samples = {kind: values for kind, values in EVERY_TYPE.items() if file_format != "avro" or "(9)" not in kind}
-    # Java reads Avro's maps back in the order of their hashes.
-    samples |= {kind: [sorted(pairs) for pairs in values] for kind, values in samples.items() if "MAP" in kind}
-    schema, rows = sample_table(samples)
+    schema, rows = sample_table(writable_samples(release, file_format))
     release.create("t", schema, options={"file.format": file_format})
     release.write("t", rows)
-    assert_read_alike(cenote, release)
+    # ORC alters some values. The oldest release cannot read all of its own Parquet.
+    assert_same_rows(cenote.read("t"), release.read("t") if file_format == "orc" else rows)
+
+
+def test_julian_timestamps_of_the_oldest_release_read_as_in_the_newest(cenote, peers, java):
+    peers["java-oldest"].create("t", "t TIMESTAMP(3)")
+    peers["java-oldest"].write("t", records("t", "1000-01-01T00:00:00"))
+    assert_read_alike(cenote, java)
 
 
 @pytest.mark.parametrize(
@@ -103,12 +118,15 @@ UNLIKE = {"fields", "options", "file_path"}
 
 
 def test_system_tables_have_javas_columns_and_rows(cenote, java):
-    java.create("t", "p STRING, id INT, v DECIMAL(5, 2)", ["p", "id"], ["p"], {"bucket": 1})
-    java.write("t", records("p id v", ("a", 1, "1.50"), ("b", 2, None)))
+    java.create(
+        "t", "p DATE, id INT, v DECIMAL(5, 2), d DATE, t TIMESTAMP(3), f DOUBLE", ["p", "id"], ["p"], {"bucket": 1}
+    )
+    java.write("t", records("p id v", ("2024-05-01", 1, "1.50"), ("2024-05-02", 2, None)))
+    java.write("t", records("p id d t f", ("2024-05-02", 4, "2024-01-02", "2024-01-02T03:04:00", 1e7)))
     java.compact("t")
     java.tag("t", "first")
     java.branch("t", "fork", "first")
-    java.write("t", records("p id v", ("a", 1, "2.50"), ("a", 3, "0.00")))
+    java.write("t", records("p id v", ("2024-05-01", 1, "2.50"), ("2024-05-01", 3, "0.00")))
     for name in SYSTEM_TABLES.split():
         columns = [column.split("`")[1] for column in java.schema(f"t${name}")["columns"]]
         assert cenote("read", f"t${name}").stdout.partition("\n")[0] == ",".join(columns), name

@@ -99,7 +99,8 @@ static cenote_status read_header(search *self) {
 static cenote_status search_leaf(search *self, const cn_predicate *leaf, cn_candidates *out) {
     const cn_index_query *query = self->query;
     ptrdiff_t column = cn_type_find_id(query->written, query->row->fields[leaf->column].id);
-    if (column < 0 || leaf->type->id > CN_TYPE_VARBINARY || !cn_data_file_reads_as_written(query->file, leaf->type)) return CENOTE_OK;
+    if (column < 0 || leaf->type->id > CN_TYPE_VARBINARY || !cn_leaf_holds_as_written(query->file, leaf))
+        return CENOTE_OK;
     const cn_type *type = query->written->fields[column].type;
     if (!cn_coercion_keeps_values(type, leaf->type)) return CENOTE_OK;
     for (size_t kind = 0; kind < CN_COUNT(kinds) && !out->none && !out->bits; kind++) {

@@ -5,19 +5,24 @@
 
 enum { NULL_COUNTS, MINIMA, MAXIMA, STATISTIC_COUNT };
 
-/* Each as "{a=1, b=null}". A column that is newer than the file is null in all its rows. */
+/* Each as "{a=1, b=null}", by name. A column that is newer than the file is null in all its rows. */
 static cenote_status statistics_text(const cn_type *table_type, const cn_type *file_type, const cn_data_file *file,
                                      cn_arena *arena, cn_value out[STATISTIC_COUNT], cenote_error *err) {
     cn_stats *file_stats;
     CN_NEW(file_stats, arena, file_type->field_count, err);
     cn_stats_decode_values(file_type, file, NULL, file_stats);
+    cn_names names = {NULL, table_type->field_count};
+    CN_NEW(names.items, arena, names.count, err);
+    for (size_t i = 0; i < names.count; i++) names.items[i] = table_type->fields[i].name;
+    cn_names_sort(names);
     for (int statistic = 0; statistic < STATISTIC_COUNT; statistic++) {
         CN_AUTO(cn_buffer) text = {0};
         for (size_t i = 0; i < table_type->field_count; i++) {
-            ptrdiff_t at = cn_type_find_id(file_type, table_type->fields[i].id);
+            ptrdiff_t at =
+                cn_type_find_id(file_type, table_type->fields[cn_type_find_name(table_type, names.items[i])].id);
             cn_stats stats = at >= 0 ? file_stats[at] : (cn_stats){CN_NULL_VALUE, CN_NULL_VALUE, file->row_count};
             cn_value null_count = stats.null_count < 0 ? CN_NULL_VALUE : cn_value_int(stats.null_count);
-            cn_buffer_printf(&text, "%s%s=", i ? ", " : "{", table_type->fields[i].name);
+            cn_buffer_printf(&text, "%s%s=", i ? ", " : "{", names.items[i]);
             if (statistic == NULL_COUNTS)
                 cn_system_format_value(cn_type_simple(CN_TYPE_BIGINT, true), &null_count, &text);
             else

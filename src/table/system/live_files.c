@@ -2,6 +2,7 @@
 #include "table/system/live_files.h"
 
 #include "base/monitor.h"
+#include "column/java_text.h"
 #include "column/value_text.h"
 #include "table/buckets.h"
 
@@ -37,8 +38,10 @@ void cn_file_totals_add(cn_file_totals *totals, cn_data_files files) {
 void cn_system_format_value(const cn_type *type, const cn_value *value, cn_buffer *out) {
     if (value->is_null)
         cn_buffer_append_text(out, "null");
-    else
+    else if (cn_type_layout(type) == CN_LAYOUT_BYTES)
         cn_value_format(type, value, out);
+    else
+        cn_value_format_legacy(type, value, out);
 }
 
 cenote_status cn_system_keep_text(const cn_buffer *text, cn_arena *arena, cn_value *out, cenote_error *err) {
@@ -56,7 +59,11 @@ cenote_status cn_system_row_text(const cn_type *type, cn_bytes row, const char *
         cn_value value;
         CN_TRY(cn_row_field(row, i, type->fields[i].type, &value, err));
         if (i > 0) cn_buffer_append_text(&text, ", ");
-        cn_system_format_value(type->fields[i].type, &value, &text);
+        /* Java casts a row in braces to a string. */
+        if (*brackets == '{' && !value.is_null)
+            cn_java_format(type->fields[i].type, &value, &text);
+        else
+            cn_system_format_value(type->fields[i].type, &value, &text);
     }
     cn_buffer_append(&text, brackets + 1, 1);
     return cn_system_keep_text(&text, arena, out, err);

@@ -1,5 +1,5 @@
 /* partitions.c: $partitions and $buckets, which add up the live files of each. */
-#include "column/value_text.h"
+#include "column/java_text.h"
 #include "table/system/live_files.h"
 
 /* "day=2024-05-01/region=eu", without the escapes of a path. */
@@ -12,7 +12,7 @@ static cenote_status partition_name(const cn_table_config *config, cn_bytes part
         CN_TRY(cn_row_field(partition, i, field->type, &value, err));
         cn_buffer_printf(&text, "%s%s=%s", i ? "/" : "", field->name,
                          value.is_null ? config->default_partition_name : "");
-        if (!value.is_null) cn_value_format(field->type, &value, &text);
+        if (!value.is_null) cn_java_format(field->type, &value, &text);
     }
     return cn_system_keep_text(&text, arena, out, err);
 }
@@ -74,7 +74,7 @@ static cenote_status list_buckets(const cn_system_source *source, cn_rows *rows,
         cn_file_totals_add(&totals, bucket->files);
         cn_value partition;
         CN_TRY(
-            cn_system_row_text(source->config->partition.type, bucket->partition, "[]", &rows->arena, &partition, err));
+            cn_system_row_text(source->config->partition.type, bucket->partition, "{}", &rows->arena, &partition, err));
         CN_TRY(CN_ROWS_ADD(rows, err, partition, cn_value_int(bucket->bucket), cn_value_int(totals.records),
                            cn_value_int(totals.size_bytes), cn_value_int(totals.files),
                            cn_value_optional(totals.newest_ms)));
