@@ -17,6 +17,7 @@ static cenote_status parse_amounts(const cn_options *options, cn_compaction_rule
         {"compaction.optimization-interval", cn_options_duration, CN_ABSENT, 0, &rules->full_interval_ms},
         {"full-compaction.delta-commits", cn_options_int, CN_ABSENT, 1, &rules->full_interval_commits},
         {"target-file-row-num", cn_options_int, INT64_MAX, 1, &rules->target_file_rows},
+        {"record-level.expire-time", cn_options_duration, CN_ABSENT, 0, &rules->record_age_ms},
         {"compaction.min.file-num", cn_options_int, 5, 1, &rules->min_file_count},
     };
     for (size_t i = 0; i < CN_COUNT(amounts); i++) {
@@ -50,6 +51,17 @@ static cenote_status parse_compared_columns(const cn_table_config *config, cn_ar
     return CENOTE_OK;
 }
 
+static cenote_status find_time_column(const cn_table_config *config, size_t *out, cenote_error *err) {
+    const cn_type *row = config->schema->type;
+    ptrdiff_t column = cn_type_find_name(row, cn_options_text(&config->options, "record-level.time-field", ""));
+    const cn_type *type = column < 0 ? NULL : row->fields[column].type;
+    *out = (size_t)column;
+    if (type && (type->id == CN_TYPE_INT || type->id == CN_TYPE_BIGINT || cn_type_is_timestamp(type))) return CENOTE_OK;
+    return cn_fail(
+        err, CENOTE_INVALID,
+        "'record-level.expire-time' needs 'record-level.time-field' to name an INT, BIGINT or TIMESTAMP column");
+}
+
 static cenote_status check_combinations(const cn_table_config *config, cenote_error *err) {
     cn_changelog_producer producer = config->changelog_producer;
     const char *reason = NULL;
@@ -75,6 +87,8 @@ cenote_status cn_compaction_rules_parse(const cn_table_config *config, cn_arena 
     CN_TRY(cn_options_bool(options, "compaction.force-rewrite-all-files", false, &rules.rewrites_all, err));
     CN_TRY(cn_options_bool(options, "overwrite-upgrade", true, &rules.upgrades_overwrites, err));
     CN_TRY(parse_compared_columns(config, arena, &rules.compared_columns, err));
+    if (!cn_table_has_key(config)) rules.record_age_ms = CN_ABSENT;
+    if (rules.record_age_ms != CN_ABSENT) CN_TRY(find_time_column(config, &rules.time_column, err));
     rules.small_file_bytes = (int64_t)((double)CN_MIN(config->target_file_size_bytes, INT64_MAX / 2) * small_ratio);
     rules.empties_level_zero |= config->needs_lookup;
     *out = rules;

@@ -10,6 +10,8 @@ typedef struct {
     int64_t total_below_bytes, incremental_above_bytes, full_interval_ms, full_interval_commits;
     int64_t small_file_bytes, target_file_rows, min_file_count;
     double deleted_ratio;
+    int64_t record_age_ms; /* or CN_ABSENT: records whose time column is older are dropped */
+    size_t time_column;
     bool empties_level_zero, rewrites_all, upgrades_overwrites;
     /* NULL; or for each column, whether a change to it alone is an update worth recording. */
     const bool *compared_columns;

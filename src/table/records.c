@@ -5,9 +5,44 @@
 #include "merge/runs.h"
 #include "merge/sections.h"
 
-/* The rows that all the runs of a merge have in one batch each, so that memory does not grow with their number. */
+/* What all the runs of a merge have in one batch each, so that memory grows neither with their number nor with the
+ * width of rows: so many rows, and on disk this share of the budget. */
 #define MERGE_ROWS (4 * CN_BATCH_ROWS)
-#define MIN_BATCH_ROWS 1024
+#define MERGE_SHARE 16
+#define MIN_BATCH_ROWS 256
+#define MIN_BUDGET_BYTES ((uint64_t)32 << 20)
+/* Streams pull as many parts at once as they have threads, so the budget bounds those too. */
+#define THREAD_BYTES ((uint64_t)16 << 20)
+
+/* The table's site, with a context that shares threads and memory but reads ahead by the size of the write buffer. */
+static cenote_status narrow_site(const cn_bucket_view *view, cn_arena *arena, cn_site **out, cenote_error *err) {
+    const cenote_context *wide = view->table->site.context;
+    cenote_context *narrow;
+    CN_NEW(narrow, arena, 1, err);
+    *narrow = (cenote_context){wide->options,
+                               wide->simd,
+                               wide->memory,
+                               wide->pool,
+                               .references = 1,
+                               .random = wide->random,
+                               .sleep_ms = wide->sleep_ms};
+    uint64_t budget_bytes = CN_MAX((uint64_t)view->config->write_buffer_size_bytes, MIN_BUDGET_BYTES);
+    narrow->options.memory_budget_bytes = CN_MIN(wide->options.memory_budget_bytes, budget_bytes);
+    narrow->options.threads = CN_MIN(wide->options.threads, budget_bytes / THREAD_BYTES);
+    CN_SET(*out, cn_arena_copy(arena, &view->table->site, sizeof **out), err);
+    (*out)->context = narrow;
+    return CENOTE_OK;
+}
+
+static size_t batch_rows_of(const cn_file_scan *scan, cn_sources run, size_t run_count) {
+    size_t rows = MERGE_ROWS, budget_bytes = scan->site->context->options.memory_budget_bytes;
+    for (size_t i = 0; scan->column_count > scan->config->key.count + 1 && i < run.count; i++) {
+        const cn_data_file *file = run.items[i].file;
+        rows = CN_MIN(rows,
+                      budget_bytes / MERGE_SHARE / ((size_t)file->size_bytes / (size_t)CN_MAX(file->row_count, 1) + 1));
+    }
+    return CN_MIN(CN_MAX(rows / run_count, MIN_BATCH_ROWS), CN_BATCH_ROWS);
+}
 
 static cenote_status prepare_keys(cn_record_reader *self, cn_arena *arena, cenote_error *err) {
     const cn_table_config *config = self->records.config;
@@ -37,7 +72,9 @@ cenote_status cn_record_reader_init(const cn_bucket_view *view, cenote_monitor *
     size_t count = config->schema->type->field_count, *columns;
     CN_NEW(columns, arena, count + 2, err);
     for (size_t i = 0; i < count + 2; i++) columns[i] = i;
-    *out = (cn_record_reader){.records = {.site = &view->table->site,
+    cn_site *site;
+    CN_TRY(narrow_site(view, arena, &site, err));
+    *out = (cn_record_reader){.records = {.site = site,
                                           .config = config,
                                           .schemas = view->schemas,
                                           .type = config->schema->type,
@@ -154,9 +191,8 @@ cenote_status cn_records_runs(const cn_file_scan *scan, cn_sources sources, cn_a
     out->levels = levels;
     out->count = count;
     for (size_t i = 0; i < count; i++) {
-        size_t batch_rows = CN_MIN(CN_MAX(MERGE_ROWS / count, MIN_BATCH_ROWS), CN_BATCH_ROWS);
         levels[i] = runs[i].items->file->level;
-        CN_TRY(open_chain(scan, runs[i], batch_rows, 1, &out->streams[i], err));
+        CN_TRY(open_chain(scan, runs[i], batch_rows_of(scan, runs[i], count), 1, &out->streams[i], err));
     }
     return CENOTE_OK;
 }

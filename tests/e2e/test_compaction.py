@@ -106,6 +106,21 @@ def test_a_bucket_that_is_divided_by_key_range_keeps_each_key_once(cenote, optio
     assert sum(files(cenote, "record_count")) == len(rows)
 
 
+@pytest.mark.parametrize("options", [{"merge-engine": "partial-update"}, VECTORS])
+def test_hundreds_of_runs_are_merged_in_passes(cenote, options):
+    cenote.create("t", "id INT, v INT", primary_key=["id"], options=WRITE_ONLY | options)
+    names = [f"{run}.csv" for run in range(300)]
+    for run, name in enumerate(names):
+        (cenote.folder / name).write_text("id,v\n" + "".join(f"{id},{run}\n" for id in range(run, run + 320)))
+    cenote("write", "t", *names, "--set", "write-buffer-size=1 kb")
+    inputs = files(cenote)
+    assert len(inputs) >= 300
+    cenote("compact", "t")
+    assert files(cenote)[0].endswith("-2.parquet")  # after two temporary files
+    assert cenote.read("t") == [{"id": id, "v": min(id, 299)} for id in range(299 + 320)]
+    assert len(list(cenote.table_path("t").rglob("data-*"))) == len(inputs) + 1
+
+
 @pytest.mark.parametrize("options", [{}, {"bucket": 1, "bucket-key": "id"}])
 def test_small_files_of_one_partition_are_joined_in_order(cenote, options):
     cenote.create("t", "id INT, p INT", partition_by=["p"], options=options | {"write-only": "true"})
@@ -146,6 +161,25 @@ def test_an_overwrite_is_visible_in_its_own_snapshot(cenote):
     assert len(list(cenote.table_path("t").rglob("data-*"))) == 1
 
 
+@pytest.mark.parametrize(
+    ("type", "old", "new"),
+    [
+        ("INT", 10**9, 2**31 - 1),
+        ("BIGINT", 10**12, 10**11),
+        ("TIMESTAMP(6)", "2001-01-01T00:00:00.000000", "2200-01-01T00:00:00.000000"),
+    ],
+)
+def test_expired_records_go_without_uncovering_earlier_ones(cenote, type, old, new):
+    aging = {"record-level.expire-time": "1 d", "record-level.time-field": "at"}
+    cenote.create("t", f"id INT, at {type}", primary_key=["id"], options=WRITE_ONLY | aging)
+    cenote.write("t", ids(0, 1, at=old) + ids(1, 2, at=None) + ids(2, 4, at=new))
+    cenote("compact", "t", "--full")
+    cenote.write("t", ids(3, 4, at=old))
+    assert [row["id"] for row in cenote.read("t")] == [1, 2, 3]
+    cenote("compact", "t", "--full")
+    assert [row["id"] for row in cenote.read("t")] == [1, 2]
+
+
 def test_delta_commits_force_a_full_compaction(cenote):
     cenote.create("t", "id INT", primary_key=["id"], options={"bucket": 2, "full-compaction.delta-commits": 2})
     for id in range(5):
@@ -169,6 +203,7 @@ def test_a_damaged_file_fails_the_compaction_but_not_the_write(cenote):
     [
         ("", "changelog-producer=input", "needs a primary key"),
         ("id", "changelog-producer=full-compaction deletion-vectors.enabled=true", "none, input or lookup"),
+        ("id", "record-level.expire-time=1d", "time-field"),
         ("id", "num-levels=1", "at least 2"),
         ("id", "full-compaction.delta-commits=0", "at least 1"),
         ("", "compaction.small-file-ratio=7", "from 0 to 1"),

@@ -17,6 +17,7 @@ TABLES = {
     "dynamic": SMALL_BUCKETS,
     "vectors": {"bucket": 2, **VECTORS},
     "sums": SMALL_BUCKETS | SUMS | VECTORS,
+    "across partitions": SMALL_BUCKETS,
 }
 
 
@@ -27,7 +28,7 @@ def has_level_zero(cenote, snapshot):
 @pytest.mark.parametrize("name", TABLES)
 def test_every_snapshot_of_eight_writers_equals_their_replay(cenote, name):
     options, seeded, model = TABLES[name], random.Random(name), {}
-    cenote.create("t", COLUMNS, primary_key=["id"], options=options)
+    cenote.create("t", COLUMNS, ["id"], partition_by=["s"] * (name == "across partitions"), options=options)
     batches = [[random_rows(seeded, most=20) for _ in range(COMMITS_EACH)] for _ in range(8)]
     writes = race(cenote, "t", [[(rows, random_kinds(seeded, rows, options)) for rows in own] for own in batches])
     kinds = snapshot_kinds(cenote)

@@ -104,11 +104,10 @@ def test_racing_writers_never_put_a_key_in_two_dynamic_buckets(cenote):
         return cenote.write("t", rows, status=None).status
 
     statuses = at_once(write, writers)
-    assert 0 in statuses
-    assert set(statuses) <= {0, 3}
+    assert statuses == [0] * writers
     rows = cenote.read("t")
     assert sorted(row["id"] for row in rows) == list(range(keys))
-    assert all(statuses[row["writer"]] == 0 for row in rows)
+    assert len({row["writer"] for row in rows}) == 1
     assert all(len(buckets) == 1 for buckets in buckets_by_key(cenote.table_path("t"), ["id"]).values())
 
 

@@ -2,6 +2,7 @@
  * I1. Tasks cover key ranges that do not meet, so their outputs form one sorted run.
  * I2. A large file that overlaps nothing else in the pick keeps its bytes, and only changes its level. */
 #include "merge/sections.h"
+#include "table/compact/aging.h"
 #include "table/compact/job.h"
 
 /* Files are divided by key range only if each range gets this many output files, since each ends in a short one. */
@@ -94,6 +95,7 @@ static cenote_status add_lone_file(divider *self, cn_data_file *file, cenote_err
     cn_compaction_task task = task_of(self, (cn_data_files){file, 1});
     bool rewrites;
     CN_TRY(changes_format(self, file, &rewrites, err));
+    if (!rewrites && job->pick.drops_retracts) CN_TRY(cn_file_has_aged_records(job->view, file, &rewrites, err));
     rewrites |= job->pick.drops_retracts && file->delete_row_count != 0;
     rewrites |= job->effort == CN_EFFORT_FULL && cn_file_is_wasteful(&job->view->rules, job->effort, file);
     task.upgrades = !rewrites;

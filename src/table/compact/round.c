@@ -4,13 +4,15 @@
 #include "base/monitor.h"
 #include "base/pool.h"
 #include "table/compact/job.h"
+#include "table/compact/spill.h"
 #include "table/staged_files.h"
 
-/* A writer holds a row group in memory, so compaction's are smaller than a flush's unless an option sets them. */
-#define ROW_GROUP_SIZE "32 mb"
-/* What a task may hold: this many times the size of its files, up to a limit. */
-#define TASK_MEMORY_FACTOR 8
-#define TASK_MEMORY_BYTES ((double)(160 << 20))
+/* A writer holds up to two row groups. Unless an option sets their size, it is a share of `write-buffer-size`. */
+#define ROW_GROUP_SHARE 4
+#define MIN_ROW_GROUP_BYTES ((int64_t)8 << 20)
+#define MAX_ROW_GROUP_BYTES ((int64_t)32 << 20)
+/* What tasks may hold between them, beyond `write-buffer-size`. */
+#define SPARE_BYTES ((double)(192 << 20))
 
 typedef struct {
     int32_t level;
@@ -56,8 +58,11 @@ static cenote_status configure_level(round_state *self, level_target *out, cenot
         CN_TRY(cn_options_set(&options, self->arena, per_level, "", err));
         if (*value) CN_TRY(cn_options_set(&options, self->arena, keys[i], value, err));
     }
+    int64_t group_bytes = CN_MAX(config->write_buffer_size_bytes / ROW_GROUP_SHARE, MIN_ROW_GROUP_BYTES);
+    const char *group_size;
+    CN_SET(group_size, cn_arena_printf(self->arena, "%" PRId64, CN_MIN(group_bytes, MAX_ROW_GROUP_BYTES)), err);
     if (!cn_options_text(&options, "parquet.block.size", NULL))
-        CN_TRY(cn_options_set(&options, self->arena, "parquet.block.size", ROW_GROUP_SIZE, err));
+        CN_TRY(cn_options_set(&options, self->arena, "parquet.block.size", group_size, err));
     return cn_table_config_parse(config->schema, options.items, self->arena, &out->config, err);
 }
 
@@ -135,11 +140,11 @@ static cenote_status run_tasks(round_state *self, cenote_error *err) {
     CN_NEW(self->queue, self->arena, self->tasks.count, err);
     for (size_t i = 0; i < self->tasks.count; i++) self->queue[i] = &self->tasks.items[i];
     qsort(self->queue, self->tasks.count, sizeof(cn_compaction_task *), compare_sizes);
-    double room_bytes = (double)self->view->config->write_buffer_size_bytes + TASK_MEMORY_BYTES;
+    double room_bytes = (double)self->view->config->write_buffer_size_bytes + SPARE_BYTES;
     size_t workers = 0;
     for (; workers < CN_MIN(self->tasks.count, context->options.threads); workers++) {
-        room_bytes -= CN_MIN(self->queue[workers]->size_bytes * TASK_MEMORY_FACTOR, TASK_MEMORY_BYTES);
-        if (room_bytes < 0) break;
+        room_bytes -= cn_rewrite_memory_bytes(self->view->config, self->queue[workers]->files);
+        if (room_bytes < 0 && workers > 0) break;
     }
     return cn_parallel_for(context, workers, work, self, err);
 }

@@ -5,7 +5,9 @@
 #include "merge/changelog.h"
 #include "merge/rivals.h"
 #include "merge/sections.h"
+#include "table/compact/aging.h"
 #include "table/compact/job.h"
+#include "table/compact/spill.h"
 
 #define MARK_STEP_ROWS 4096
 
@@ -13,7 +15,8 @@ typedef struct {
     cn_compaction_task *task;
     const cn_compaction_job *job;
     const cn_table_config *config;
-    cn_sources inputs; /* of the rewrite */
+    cn_data_files files; /* the task's, or what they were spilled to */
+    cn_sources inputs;   /* of the rewrite */
     cn_arena arena;
 } runner;
 
@@ -58,7 +61,7 @@ static cenote_status select_rivals(runner *self, int32_t settled_level, cn_sourc
  * selects the rows that have one. The task's own settled files count only `with_picked`. */
 static cenote_status find_rivals(runner *self, int32_t settled_level, bool with_picked, cn_sources *out,
                                  size_t *new_count, cenote_error *err) {
-    cn_data_files files = self->task->files;
+    cn_data_files files = self->files;
     CN_TRY(cn_sources_of(self->job->bucket, (cn_data_files){0}, files.count + self->job->settled.count, &self->arena,
                          out, err));
     out->range = self->task->range;
@@ -110,7 +113,7 @@ static void keep_first_rows(runner *self, cn_sources *rivals, size_t new_count) 
     for (const cn_source *source = rivals->items; source < rivals->items + new_count; source++) {
         uint8_t *bits = (uint8_t *)source->selection;
         for (size_t i = 0; i < cn_bits_size((size_t)source->file->row_count); i++) bits[i] = (uint8_t)~bits[i];
-        self->inputs.items[source->file - self->task->files.items].selection = bits;
+        self->inputs.items[source->file - self->files.items].selection = bits;
     }
 }
 
@@ -151,6 +154,7 @@ static cenote_status rewrite(runner *self, cenote_error *err) {
     CN_TRY(cn_table_has_key(self->config)
                ? cn_records_merge(job->reader, self->inputs, job->pick.drops_retracts, &self->arena, &records, err)
                : cn_records_concat(job->reader, self->inputs, &records, err));
+    if (job->pick.drops_retracts) CN_TRY(cn_drop_aged_records(job->view, &records, err));
     CN_TRY(cn_rolling_writer_drain(&task->output, records, err));
     for (size_t i = 0; i < task->files.count; i++)
         CN_TRY(cn_vector_edit_drop(job->vectors, &task->files.items[i], err));
@@ -159,8 +163,11 @@ static cenote_status rewrite(runner *self, cenote_error *err) {
 
 cenote_status cn_compaction_task_run(cn_compaction_task *task, cenote_error *err) {
     const cn_compaction_job *job = task->job;
-    CN_AUTO(runner) self = {.task = task, .job = job, .config = job->view->config};
-    CN_TRY(cn_sources_of(job->bucket, task->files, job->settled.count, &self.arena, &self.inputs, err));
+    CN_AUTO(cn_spill) spill = {job->view, job->reader, job->bucket, task->range,
+                               .files = {job->target, task->output.directory}};
+    CN_AUTO(runner) self = {.task = task, .job = job, .config = job->view->config, .files = task->files};
+    if (cn_table_has_key(self.config)) CN_TRY(cn_spill_reduce(&spill, &self.files, err));
+    CN_TRY(cn_sources_of(job->bucket, self.files, job->settled.count, &self.arena, &self.inputs, err));
     self.inputs.range = task->range;
     if (self.config->needs_lookup) CN_TRY(look_up(&self, err));
     if (job->producer == CN_PRODUCER_FULL_COMPACTION && job->pick.level == job->pick.top_level)
