@@ -27,8 +27,9 @@ static cenote_status narrow_site(const cn_bucket_view *view, cn_arena *arena, cn
                                .random = wide->random,
                                .sleep_ms = wide->sleep_ms};
     uint64_t budget_bytes = CN_MAX((uint64_t)view->config->write_buffer_size_bytes, MIN_BUDGET_BYTES);
-    narrow->options.memory_budget_bytes = CN_MIN(wide->options.memory_budget_bytes, budget_bytes);
     narrow->options.threads = CN_MIN(wide->options.threads, budget_bytes / THREAD_BYTES);
+    budget_bytes = CN_MIN(budget_bytes, 4 * THREAD_BYTES * narrow->options.threads);
+    narrow->options.memory_budget_bytes = CN_MIN(wide->options.memory_budget_bytes, budget_bytes);
     CN_SET(*out, cn_arena_copy(arena, &view->table->site, sizeof **out), err);
     (*out)->context = narrow;
     return CENOTE_OK;

@@ -30,7 +30,13 @@ cenote_status cn_file_has_aged_records(const cn_bucket_view *view, const cn_data
     CN_AUTO_FREE cn_stats *stats = NULL;
     CN_SET(stats, calloc(written->type->field_count, sizeof *stats), err);
     cn_stats_decode_values(written->type, file, NULL, stats);
-    *out = !stats[column].min.is_null && seconds_of(field->type, stats[column].min.integer) < oldest_kept_seconds(view);
+    cn_value min = stats[column].min, max = stats[column].max;
+    if (min.is_null || max.is_null) return CENOTE_OK;
+    /* Where seconds and milliseconds are mixed, the least value need not be the oldest. */
+    bool is_mixed =
+        field->type->id == CN_TYPE_BIGINT && min.integer < LEAST_MILLISECONDS && max.integer >= LEAST_MILLISECONDS;
+    *out = (is_mixed && file->source != CN_SOURCE_COMPACT) ||
+           seconds_of(field->type, min.integer) < oldest_kept_seconds(view);
     return CENOTE_OK;
 }
 
