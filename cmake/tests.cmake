@@ -51,6 +51,7 @@ endforeach()
 # The simulator stands in for these functions, to plant bugs and to remember results.
 cenote_sources(simulator_sources tests/simulator)
 cenote_test_program(simulate "${simulator_sources}" tools test_tools)
-foreach(function cn_sites_list cn_reach_conclude cn_store_create cn_hold_take cn_avro_schema_parse)
+foreach(function cn_sites_list cn_reach_conclude cn_store_create cn_hold_take cn_avro_schema_parse cn_snapshot_parse
+                 cn_meta_json_parse)
     target_link_options(simulate PRIVATE LINKER:--wrap=${function})
 endforeach()

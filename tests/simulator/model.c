@@ -93,7 +93,7 @@ static void learn_commit(sim_operation *operation, sim_file *file, const cn_snap
     const sim_file *latest = sim_latest(file->branch, SIM_SNAPSHOT);
     const sim_file *schema = find_numbered(file->branch, SIM_SCHEMA, snapshot->schema_id);
     bool is_compaction = snapshot->commit_kind == CN_COMMIT_COMPACT;
-    if (file->id != (latest ? latest->id + 1 : 1) || !world.branches[file->branch].is_whole) {
+    if (file->id != (latest ? latest->id + 1 : 1) || !sim_branch_exists(file->branch)) {
         file->is_doubtful = true;
         operation->strayed = true;
         return;

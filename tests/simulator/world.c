@@ -79,6 +79,7 @@ void sim_world_open(void) {
 static void forget_history(void) {
     memset(world.files, 0, world.paths.keys.count * sizeof *world.files);
     memset(world.branches, 0, sizeof world.branches);
+    sim_memo_forget();
     cn_map_clear(&world.paths);
     cn_map_clear(&world.commit_names);
     cn_arena_clear(&world.arena);

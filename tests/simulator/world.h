@@ -172,6 +172,9 @@ void sim_judge(sim_operation *operation, cenote_status status, const cenote_erro
 void sim_check_reads(void);
 void sim_check_clean_end(void);
 
+/* memo.c */
+void sim_memo_forget(void);
+
 /* bugs.c: false for an unknown name. */
 bool sim_plant(const char *bug);
 
