@@ -73,7 +73,8 @@ static cenote_status open_file(join *self, const cn_file_scan *scan, const cn_da
     uint8_t *selection;
     CN_NEW(selection, &self->arena, cn_bits_size((size_t)file->row_count) + CN_PADDING, err);
     cn_bits_copy(self->selection, 0, selection, offset_in(self, file), span_rows(self));
-    return cn_file_stream_open(scan, (cn_file_choice){self->split, file, .selection = selection}, out, err);
+    return cn_file_stream_open(
+        scan, (cn_file_choice){self->split, file, .assume_inserts = true, .selection = selection}, out, err);
 }
 
 static cenote_status narrow(join *self, const cn_data_file *file, const cn_predicate *filter, cenote_error *err) {

@@ -4,7 +4,7 @@
 
 #include "table/file_read.h"
 
-/* As cn_file_stream_open, for a range (ranges.h) of the split. The scan's type holds only table columns. */
+/* As cn_file_stream_open, for a range (ranges.h) of the split. */
 CN_CHECKED cenote_status cn_join_stream_open(const cn_file_scan *scan, const cn_split *split, cn_data_files range,
                                              cn_stream **out, cenote_error *err);
 

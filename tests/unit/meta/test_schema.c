@@ -57,7 +57,8 @@ static void old_versions_keep_their_defaults(void **state) {
     } cases[] = {{"", "orc", 1}, {"\"version\": 2,", "orc", -1}, {"\"version\": 3,", "parquet", -1}};
     for (size_t i = 0; i < CN_COUNT(cases); i++) {
         SAMPLE_OK(parse(cases[i].head, "\"INT\"", NULL));
-        assert_string_equal(table.config.file_format, cases[i].format);
+        assert_string_equal(cn_options_text(&table.config.options, "file.format", "parquet"), cases[i].format);
+        assert_string_equal(table.config.file_format, "parquet");
         assert_int_equal(table.config.bucket_count, cases[i].buckets);
     }
     SAMPLE_OK(parse("", "{\"type\": \"ARRAY<INT NOT NULL>\", \"element\": \"INT NOT NULL\"}", NULL));
