@@ -141,6 +141,10 @@ cenote_status cn_records_concat(const cn_record_reader *reader, cn_sources sourc
     return open_chain(&reader->records, sources, CN_BATCH_ROWS, 0, out, err);
 }
 
+cenote_status cn_records_keys(const cn_record_reader *reader, cn_sources sources, cn_stream **out, cenote_error *err) {
+    return open_chain(&reader->keys, sources, CN_BATCH_ROWS, 0, out, err);
+}
+
 static int compare_ages(const void *left, const void *right) {
     const cn_data_file *a = ((const cn_source *)left)->file, *b = ((const cn_source *)right)->file;
     return a->level != b->level ? CN_COMPARE(b->level, a->level) : CN_COMPARE(a->max_sequence, b->max_sequence);

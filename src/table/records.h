@@ -41,6 +41,9 @@ CN_CHECKED cenote_status cn_sources_of(const cn_split *bucket, cn_data_files fil
 /* One file after another. */
 CN_CHECKED cenote_status cn_records_concat(const cn_record_reader *reader, cn_sources sources, cn_stream **out,
                                            cenote_error *err);
+/* The same, as the reader's `keys`. */
+CN_CHECKED cenote_status cn_records_keys(const cn_record_reader *reader, cn_sources sources, cn_stream **out,
+                                         cenote_error *err);
 /* The fewest sorted runs that keep levels apart, oldest first. `scan` is one of a reader's. Clear `out` in any case. */
 CN_CHECKED cenote_status cn_records_runs(const cn_file_scan *scan, cn_sources sources, cn_arena *arena, cn_runs *out,
                                          cenote_error *err);

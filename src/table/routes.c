@@ -45,6 +45,12 @@ static bool is_hash_index_of(const cn_index_entry *entry, cn_bytes partition) {
     return cn_bytes_equal(entry->partition, partition) && strcmp(entry->type, CN_INDEX_HASH) == 0;
 }
 
+static bool loses_base(cn_routes *self, cenote_status status) {
+    bool is_lost = status == CENOTE_NOT_FOUND && self->may_lose_base;
+    self->lost_base |= is_lost;
+    return is_lost;
+}
+
 static cenote_status load_assigner(cn_routes *self, cn_partition_route *partition, cenote_error *err) {
     cn_index_entries all = self->base_indexes, *own = &partition->base_indexes;
     size_t count = 0;
@@ -53,7 +59,12 @@ static cenote_status load_assigner(cn_routes *self, cn_partition_route *partitio
     for (size_t i = 0; own->count < count; i++) {
         if (!is_hash_index_of(&all.items[i], partition->row)) continue;
         own->items[own->count++] = all.items[i];
-        CN_TRY(cn_assigner_load(&partition->assigner, self->target->site, self->target->config, &all.items[i], err));
+        cenote_status status =
+            cn_assigner_load(&partition->assigner, self->target->site, self->target->config, &all.items[i], err);
+        if (status == CENOTE_OK) continue;
+        cn_assigner_clear(&partition->assigner);
+        own->count = 0;
+        return loses_base(self, status) ? CENOTE_OK : status;
     }
     return CENOTE_OK;
 }
@@ -181,9 +192,10 @@ cenote_status cn_routes_restore(cn_routes *self, cenote_error *err) {
     const cn_table_config *config = self->target->config;
     if (self->restored_count == self->partitions.count) return CENOTE_OK;
     CN_AUTO(cn_arena) scratch = {0};
-    cn_manifest_entries live;
+    cn_manifest_entries live = {0};
     cn_entry_filter filter = {NULL, keep_unrestored, self, .drop_stats = true};
-    CN_TRY(cn_live_entries(self->target->site, self->base_manifests, &filter, &scratch, &live, err));
+    cenote_status status = cn_live_entries(self->target->site, self->base_manifests, &filter, &scratch, &live, err);
+    if (!loses_base(self, status)) CN_TRY(status);
     for (const cn_manifest_entry *entry = live.items; entry < live.items + live.count; entry++) {
         if (entry->total_buckets > 0 && config->bucket_count > 0 && entry->total_buckets != config->bucket_count)
             return partition_error(self, entry->partition,

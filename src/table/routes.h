@@ -34,6 +34,8 @@ typedef struct {
     /* What the write builds on. All are empty for an overwrite, which starts from nothing. */
     cn_manifests base_manifests;
     cn_index_entries base_indexes;
+    /* If its files expire meanwhile, rows are routed and numbered as in an empty table, for the commit to rebase. */
+    bool may_lose_base, lost_base;
 
     CN_VEC(cn_partition_route *) partitions; /* numbered as in `partition_rows` */
     cn_map partition_rows;

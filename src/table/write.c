@@ -15,6 +15,8 @@
 #define ROW_OVERHEAD_BYTES 16
 #define KEYED_ROW_OVERHEAD_BYTES 48
 #define COLUMN_OVERHEAD_BYTES 512
+/* The latest snapshot may expire while it is being read. */
+#define BASE_ATTEMPTS 8
 
 struct cn_table_writer {
     cn_table *table;
@@ -68,7 +70,10 @@ cenote_status cn_table_writer_open(cn_table *table, const cenote_write_options *
     self->routes.shard_count = options->shard_count;
     self->routes.allowed = self->commit.partitions;
     if (!options->dry_run) cn_store_prepare_create(table->site.store, table->site.root);
-    CN_TRY(load_base(self, err));
+    cenote_status status = CENOTE_NOT_FOUND;
+    for (int attempt = 0; attempt < BASE_ATTEMPTS && status == CENOTE_NOT_FOUND; attempt++)
+        status = load_base(self, err);
+    CN_TRY(status);
     *out = CN_MOVE(self);
     return CENOTE_OK;
 }
@@ -101,6 +106,9 @@ static cenote_status accept(cn_table_writer *self, cn_batch *records, cenote_err
 
 cenote_status cn_table_writer_write(cn_table_writer *self, const cn_type *type, cn_stream *rows, cenote_error *err) {
     CN_ASSERT(!self->finished);
+    const cn_table_config *config = &self->table->config;
+    self->routes.may_lose_base =
+        cn_table_has_key(config) && config->bucket_mode != CN_BUCKETS_CROSS_PARTITION && !self->routes.shard_count;
     CN_AUTO(cn_stream_ref) input = NULL;
     CN_TRY(
         cn_table_input_open(self->table->site.context, &self->table->config, &self->options, type, rows, &input, err));
@@ -215,6 +223,7 @@ cenote_status cn_table_writer_commit(cn_table_writer *self, cn_commit_result *re
     *result = (cn_commit_result){0};
     CN_TRY(cn_table_writer_finish(self, &self->commit.messages, err));
     CN_TRY(cn_monitor_report(self->options.monitor, (cenote_progress){"committing", self->row_count, 0, 0}, err));
+    if (self->routes.lost_base) self->commit.base = NULL;
     self->commit.fresh_files = self->commit.is_staged = true;
     cenote_status status = cn_staged_commit(self->table, &self->commit, result, err);
     self->keep_files |= result->files_in_use;

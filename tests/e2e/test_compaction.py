@@ -106,6 +106,18 @@ def test_a_bucket_that_is_divided_by_key_range_keeps_each_key_once(cenote, optio
     assert sum(files(cenote, "record_count")) == len(rows)
 
 
+@pytest.mark.parametrize("options", [{}, {"merge-engine": "aggregation", "fields.v.aggregate-function": "sum"}])
+def test_a_few_keys_find_their_rows_in_a_large_bucket(cenote, options):
+    cenote.create("t", "g STRING, id INT, v INT", primary_key=["g", "id"], options={"bucket": 1} | VECTORS | options)
+    (cenote.folder / "base.csv").write_text("g,id,v\n" + "".join(f"g{id // 3},{id},1\n" for id in range(90_000)))
+    cenote("write", "t", "base.csv")
+    rows = [{"g": f"g{id // 3}", "id": id, "v": 2} for id in (0, 1, 20_000, 60_001, 89_999, 90_000)]
+    cenote.write("t", rows)
+    assert cenote.count("t") == 90_001
+    summed = [row | {"v": 3 if options and row["id"] < 90_000 else 2} for row in rows]
+    assert by_id(cenote.read("t", where="v > 1")) == summed
+
+
 @pytest.mark.parametrize("options", [{"merge-engine": "partial-update"}, VECTORS])
 def test_hundreds_of_runs_are_merged_in_passes(cenote, options):
     cenote.create("t", "id INT, v INT", primary_key=["id"], options=WRITE_ONLY | options)

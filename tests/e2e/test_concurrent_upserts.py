@@ -80,6 +80,22 @@ def test_an_overtaken_write_wins_and_leaves_no_file_behind(cenote, options, repl
     assert [row["v"] for row in cenote.read("t")] == ["last"] * 100
 
 
+@pytest.mark.parametrize("buckets", [{"bucket": 1}, {"bucket": -1, "dynamic-bucket.target-row-num": 1}])
+def test_a_write_outlives_the_snapshot_that_it_started_from(cenote, buckets):
+    brief = {"snapshot.num-retained.min": 1, "snapshot.num-retained.max": 1}
+    cenote.create("t", "p INT, id INT, v INT", ["p", "id"], partition_by=["p"], options=buckets | brief)
+    cenote.write("t", [{"p": 2, "id": 9, "v": 0}])
+
+    def replace():
+        cenote.write("t", [{"p": 2, "id": id, "v": 1} for id in (0, 7)], overwrite="all")
+        for _ in range(3):
+            cenote.write("t", [{"p": 2, "id": 7, "v": 1}], "--set", "manifest.merge-min-count=1")
+
+    rows = [{"p": 1, "id": id, "v": 2} for id in range(20)] + [{"p": 2, "id": 7, "v": 2}]
+    assert overtaken_write(cenote, rows, replace) == (0, "")
+    assert by_id(cenote.read("t", where="p = 2")) == [{"p": 2, "id": 0, "v": 1}, rows[-1]]
+
+
 def test_a_write_that_is_overtaken_by_a_new_column_does_not_compact_it_away(cenote):
     cenote.create("t", "id INT", primary_key=["id"], options={"bucket": 1, "num-sorted-run.compaction-trigger": 2})
 

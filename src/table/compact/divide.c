@@ -86,6 +86,7 @@ static cenote_status changes_format(divider *self, const cn_data_file *file, boo
     CN_TRY(cn_option_at_level(&config->options, "file.format", self->job->pick.level, "parquet", self->arena, &format,
                               err));
     if (strcmp(format, "orc") == 0) format = "parquet";
+    if (strcmp(format, "orc") == 0) format = "parquet";
     *out = strcmp(format, config->file_format) != 0 && strcmp(format, cn_data_file_format(file->name).text) != 0;
     return CENOTE_OK;
 }

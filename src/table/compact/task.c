@@ -10,6 +10,8 @@
 #include "table/compact/spill.h"
 
 #define MARK_STEP_ROWS 4096
+#define FEW_KEYS 2048
+#define MANY_KEYS 50000
 
 typedef struct {
     cn_compaction_task *task;
@@ -35,6 +37,50 @@ static cenote_status add_settled(const runner *self, cn_data_files files, int32_
             CN_TRY(cn_files_overlap(self->config->key.type, file, sources->items[i].file, &overlaps, err));
         if (overlaps) sources->items[sources->count++] = (cn_source){.file = file};
     }
+    return CENOTE_OK;
+}
+
+static int compare_values(const void *left, const void *right, void *type) {
+    return cn_value_compare(type, left, right);
+}
+
+/* Lists the values of the key's first column in sources that have at most `most` rows. */
+static cenote_status list_keys(runner *self, cn_sources sources, size_t most, cn_predicate *out, cenote_error *err) {
+    const cn_type *type = out->type;
+    cn_value *values;
+    size_t count = 0;
+    CN_AUTO(cn_stream_ref) keys = NULL;
+    CN_AUTO(cn_batch) batch = {0};
+    CN_NEW(values, &self->arena, most, err);
+    CN_TRY(cn_records_keys(self->job->reader, sources, &keys, err));
+    do {
+        CN_TRY(cn_stream_next(keys, &batch, err));
+        for (size_t row = 0; row < batch.length && count < most; row++) {
+            values[count] = cn_value_at(type, batch.children, row);
+            CN_TRY(cn_value_keep(type, &values[count++], &self->arena, err));
+        }
+    } while (batch.length);
+    qsort_r(values, count, sizeof *values, compare_values, (void *)type);
+    for (size_t i = 0; i < count; i++)
+        if (!i || compare_values(&values[i], &values[out->value_count - 1], (void *)type))
+            values[out->value_count++] = values[i];
+    out->values = values;
+    return CENOTE_OK;
+}
+
+/* Makes a few new keys the filter, so that only the pages which can hold them are read of large settled files. */
+static cenote_status narrow_to_keys(runner *self, size_t new_count, cn_sources *sources, cenote_error *err) {
+    const cn_column_set *key = &self->config->key;
+    double rows[2] = {0};
+    for (size_t i = 0; i < sources->count; i++) rows[i >= new_count] += (double)sources->items[i].file->row_count;
+    if (rows[0] > FEW_KEYS || rows[1] < MANY_KEYS) return CENOTE_OK;
+    cn_sources new_rows = *sources;
+    cn_predicate *listed;
+    new_rows.count = new_count;
+    CN_NEW(listed, &self->arena, 1, err);
+    *listed = (cn_predicate){CN_PREDICATE_IN, .column = key->indexes[0], .type = key->type->fields[0].type};
+    CN_TRY(list_keys(self, new_rows, FEW_KEYS, listed, err));
+    if (listed->value_count && !listed->values->is_null) sources->range = listed;
     return CENOTE_OK;
 }
 
@@ -71,7 +117,9 @@ static cenote_status find_rivals(runner *self, int32_t settled_level, bool with_
     if (!out->count) return CENOTE_OK;
     if (with_picked) CN_TRY(add_settled(self, files, settled_level, *new_count, out, err));
     CN_TRY(add_settled(self, self->job->settled, settled_level, *new_count, out, err));
-    CN_TRY(select_rivals(self, settled_level, *out, err));
+    cn_sources searched = *out;
+    CN_TRY(narrow_to_keys(self, *new_count, &searched, err));
+    CN_TRY(select_rivals(self, settled_level, searched, err));
     size_t kept = *new_count;
     for (size_t i = kept; i < out->count; i++)
         if (selected_count(&out->items[i])) out->items[kept++] = out->items[i];
