@@ -95,7 +95,8 @@ def test_an_index_of_values_does_not_bring_back_an_old_version(cenote):
 
 @pytest.mark.parametrize("kind", EXCEPTIONS)
 def test_a_damaged_index_never_crashes_and_a_missing_one_is_not_needed(cenote, java, kind):
-    options = {f"file-index.{kind}.columns": "v", f"file-index.{kind}.v.items": 9, "file-index.in-manifest-threshold": 1}
+    options = {f"{kind}.columns": "v", f"{kind}.v.items": 9, "in-manifest-threshold": 1}
+    options = {f"file-index.{key}": value for key, value in options.items()}
     java.create("t", "v INT", options=options)
     java.write("t", records("v", -3, None, 5, 5, 9))
     (path,) = cenote.table_path("t").rglob("*.index")

@@ -104,6 +104,18 @@ def test_blobs_in_many_files_with_updates(cenote, java, short_lists):
     assert cenote.read("t", ["id"], where="b IS NULL") == [{"id": row["id"]} for row in rows if row["b"] is None]
 
 
+def test_one_deletion_vector_covers_all_files_of_its_rows(cenote, java):
+    options = {"blob.target-file-size": "1kb", "deletion-vectors.enabled": True}
+    java.create("t", "id INT, b BLOB, v INT", options=EVOLVING | options)
+    java.write("t", blob_rows(30))
+    java.update_columns("t", 0, [{"v": -i} for i in range(30)])
+    java.call("delete-positions", "t", positions=[0, 9, 10, 29])
+    rows = [row | {"v": -row["id"]} for row in blob_rows(30) if row["id"] not in (0, 9, 10, 29)]
+    assert_read_alike(cenote, java, rows)
+    assert cenote.read("t", ["v"], where="v < -27") == [{"v": -28}]
+    assert cenote.read("t$audit_log") == [{"rowkind": "+I"} | row for row in rows]
+
+
 def test_a_damaged_blob_is_named_and_spares_other_rows(cenote, java):
     java.create("t", "id INT, b BLOB", options=EVOLVING)
     java.write("t", records("id b", (1, "aa" * 9), (2, "bb")))

@@ -115,3 +115,13 @@ def test_repr_and_the_notebook_view(orders):
     page = orders._repr_html_()
     assert (page.count("<td>&lt;b&gt;</td>"), "<b>" in page) == (10, False)
     assert repr(orders.describe()).split("\n")[0].split() == ["section", "name", "value"]
+
+
+@pytest.mark.parametrize("consumer", ["values", "splits"])
+def test_splits_follow_a_fallback_branch(command, catalog, consumer):
+    command.create("t", "p INT, v STRING", partition_by=["p"])
+    command("branch", "create", "t", "other", "--empty")
+    command.write("t$branch_other", records("p v", (1, "hidden"), (2, "other")))
+    command.write("t", records("p v", (1, "main")))
+    command("alter", "t", "set", "scan.fallback-branch=other")
+    assert CONSUMERS[consumer](catalog.table("default.t").scan()) == records("p v", (1, "main"), (2, "other"))

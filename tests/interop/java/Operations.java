@@ -11,6 +11,7 @@ final class Operations {
                     Map.entry("branch", Definitions::branch),
                     Map.entry("write", Writes::write),
                     Map.entry("update-columns", ColumnUpdates::update),
+                    Map.entry("delete-positions", ColumnUpdates::deleteRows),
                     Map.entry("compact", Writes::compact),
                     Map.entry("fast_forward", History::fastForward),
                     Map.entry("rollback", History::rollback),
