@@ -1,6 +1,7 @@
 /* admit.c: checks retracts against the engine, and values against their aggregate function. */
 #include "merge/admit.h"
 
+#include "base/bitmap.h"
 #include "column/value.h"
 #include "merge/fold/roaring.h"
 
@@ -58,8 +59,11 @@ static cenote_status admit_bitmaps(const cn_column_rule *rule, const cn_field *f
     for (*row = 0; *row < column->length; ++*row) {
         if (cn_column_is_null(column, *row)) continue;
         containers.count = 0;
-        cenote_status status = (rule->function == CN_FOLD_RBM64 ? cn_roaring64_parse : cn_roaring32_parse)(
-            cn_column_bytes_at(column, *row), &containers, err);
+        CN_AUTO(cn_bitmap) narrow = {0};
+        cn_cursor input = cn_cursor_over(cn_column_bytes_at(column, *row));
+        cenote_status status = rule->function == CN_FOLD_RBM64
+                                   ? cn_roaring64_parse(cn_column_bytes_at(column, *row), &containers, err)
+                                   : cn_bitmap_read(&narrow, &input, err);
         if (status == CENOTE_CORRUPT)
             return cn_fail(err, CENOTE_INVALID, "%s needs a serialised Roaring bitmap in '%s'", rule->name,
                            field->name);

@@ -18,10 +18,13 @@ static void comparison_clear(comparison *self) {
     free(self->sources);
 }
 
-static bool is_row(const comparison *self, cn_ref ref) {
-    if (ref.source == NO_SOURCE) return false;
+static cn_row_kind kind_at(const comparison *self, cn_ref ref) {
     const int8_t *kinds = self->sources[ref.source].children[cn_merge_kind_column(self->spec->merge)].values;
-    return !cn_is_retract(kinds[ref.row]);
+    return (cn_row_kind)kinds[ref.row];
+}
+
+static bool is_row(const comparison *self, cn_ref ref) {
+    return ref.source != NO_SOURCE && !cn_is_retract(kind_at(self, ref));
 }
 
 static void find_befores(comparison *self, const cn_grouped_rows *rows, const int32_t *levels) {
@@ -75,7 +78,9 @@ static void list_changes(comparison *self) {
         cn_ref before = self->befores[key], after = {key, self->merged_source};
         bool existed = is_row(self, before), exists = is_row(self, after);
         if (existed != exists) {
-            emit(self, exists ? after : before, exists ? CN_INSERT : CN_DELETE);
+            /* As in Java, a first row keeps the kind that it was written with. */
+            bool keeps_kind = exists && self->spec->merge->config->merge_engine == CN_ENGINE_FIRST_ROW;
+            emit(self, exists ? after : before, keeps_kind ? kind_at(self, after) : exists ? CN_INSERT : CN_DELETE);
         } else if (exists && !is_unchanged(self, before, after)) {
             emit(self, before, CN_UPDATE_BEFORE);
             emit(self, after, CN_UPDATE_AFTER);

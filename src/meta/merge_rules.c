@@ -101,6 +101,7 @@ static cenote_status parse_nested(const cn_options *settings, const cn_type *row
                            &rule->nested_sequence, err));
         CN_TRY(cn_options_int(settings, "count-limit", rule->count_limit, &rule->count_limit, err));
     }
+    rule->count_limit = CN_MIN(CN_MAX(rule->count_limit, 0), INT32_MAX);
     const char *dependent = rule->function == CN_FOLD_NESTED_PARTIAL_UPDATE ? rule->name
                             : rule->nested_sequence.count                   ? sequence
                             : cn_options_text(settings, strategy, NULL)     ? strategy

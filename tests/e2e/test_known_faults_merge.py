@@ -117,3 +117,20 @@ def test_a_projection_keeps_the_sequence_field_for_the_merge(cenote):
     cenote.write("t", records("id v ts", (1, "old", 10)))
     assert cenote.read("t", columns=["v"]) == records("v", "new")
     assert cenote.read("t", columns=["id"], where="v = 'old'") == []
+
+
+def test_a_projection_keeps_the_sequence_group_that_removes_the_row(cenote):
+    options = {
+        "bucket": 1,
+        "write-only": "true",
+        "merge-engine": "partial-update",
+        "fields.s1.sequence-group": "a",
+        "fields.s2.sequence-group": "b",
+        "partial-update.remove-record-on-sequence-group": "s2",
+    }
+    cenote.create("t", "id INT, a INT, s1 INT, b INT, s2 INT", ["id"], options=options)
+    cenote.write("t", records("id a s1 b s2", (1, 10, 1, 20, 1), (2, 11, 1, 21, 1)))
+    cenote.write("t", records("id s2", (1, 2), (2, 0)), kinds=["-D", "-D"])
+    assert cenote.read("t", ["id", "a"]) == records("id a", (2, 11))
+    assert cenote.read("t", ["a"]) == [{"a": 11}]
+    assert cenote.count("t") == 1

@@ -1,5 +1,6 @@
-/* bitmaps.c: rbm32 and rbm64. All of a key's bitmaps are united at once, a container at a time. A key with one bitmap
- * keeps its bytes. */
+/* bitmaps.c: rbm32 and rbm64. All of a key's bitmaps are united at once, those of rbm64 a container at a time. A key
+ * with one bitmap keeps its bytes. */
+#include "base/bitmap.h"
 #include "column/builder.h"
 #include "merge/fold/fold.h"
 #include "merge/fold/roaring.h"
@@ -89,23 +90,38 @@ static int compare_keys(const void *left, const void *right) {
     return CN_COMPARE(((const cn_roaring_container *)left)->key, ((const cn_roaring_container *)right)->key);
 }
 
-static cenote_status unite(uniter *self, cn_value *out, cenote_error *err) {
-    if (self->inputs.count < 2) {
-        *out = self->inputs.count ? (cn_value){.bytes = self->inputs.items[0]} : CN_NULL_VALUE;
-        return CENOTE_OK;
+static cenote_status unite_narrow(uniter *self, cenote_error *err) {
+    CN_AUTO(cn_bitmap) all = {0};
+    for (size_t i = 0; i < self->inputs.count; i++) {
+        cn_cursor input = cn_cursor_over(self->inputs.items[i]);
+        CN_TRY(cn_bitmap_read(&all, &input, err));
     }
+    cn_bitmap_write(&all, &self->bytes);
+    return CENOTE_OK;
+}
+
+static cenote_status unite_wide(uniter *self, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     cn_roaring_containers *parsed = &self->parsed;
-    parsed->count = self->united.count = self->bytes.size = 0;
-    for (size_t i = 0; i < self->inputs.count; i++)
-        CN_TRY((self->wide ? cn_roaring64_parse : cn_roaring32_parse)(self->inputs.items[i], parsed, err));
+    parsed->count = self->united.count = 0;
+    for (size_t i = 0; i < self->inputs.count; i++) CN_TRY(cn_roaring64_parse(self->inputs.items[i], parsed, err));
     if (parsed->count) qsort(parsed->items, parsed->count, sizeof *parsed->items, compare_keys);
     for (size_t i = 0; i < parsed->count; i++) {
         set_bits(&parsed->items[i], self->words);
         if (i + 1 == parsed->count || parsed->items[i + 1].key != parsed->items[i].key)
             CN_TRY(add_container(self, parsed->items[i].key, &arena, err));
     }
-    (self->wide ? cn_roaring64_format : cn_roaring32_format)(&self->united, &self->bytes);
+    cn_roaring64_format(&self->united, &self->bytes);
+    return CENOTE_OK;
+}
+
+static cenote_status unite(uniter *self, cn_value *out, cenote_error *err) {
+    if (self->inputs.count < 2) {
+        *out = self->inputs.count ? (cn_value){.bytes = self->inputs.items[0]} : CN_NULL_VALUE;
+        return CENOTE_OK;
+    }
+    self->bytes.size = 0;
+    CN_TRY(self->wide ? unite_wide(self, err) : unite_narrow(self, err));
     *out = (cn_value){.bytes = cn_buffer_bytes(&self->bytes)};
     return cn_buffer_check(&self->bytes, err);
 }

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t *state;   /* it follows the results of the earlier keys */
     uint32_t *inputs;
     size_t count;
+    int64_t limit; /* of `count`, for the inputs at hand */
     bool present, indexed;
 } folder;
 
@@ -91,7 +92,7 @@ static cenote_status put(folder *self, uint32_t element, bool is_input, cenote_e
     if (skipped) return CENOTE_OK;
     uint32_t slot = self->keyed ? self->slots[self->ids[element]] : 0;
     if (!slot) {
-        if (is_input && (int64_t)self->count >= self->rule->count_limit) return CENOTE_OK;
+        if (is_input && (int64_t)self->count >= self->limit) return CENOTE_OK;
         self->state[self->count++] = element;
         if (self->keyed) self->slots[self->ids[element]] = (uint32_t)self->count;
     } else if (replaces(self, element, self->state[slot - 1], is_input)) {
@@ -129,7 +130,12 @@ static cenote_status add_inputs(folder *self, size_t count, cenote_error *err) {
         memcpy(self->state, self->inputs, count * sizeof *self->state);
         self->count = count;
     } else {
+        /* Without a nested key, Java counts the state's null elements against the limit, and leaves a full one alone.
+         */
+        int64_t room = self->rule->count_limit - (int64_t)self->count;
+        if (!self->keyed && self->present && room <= 0) return CENOTE_OK;
         CN_TRY(build_index(self, err));
+        self->limit = self->keyed ? self->rule->count_limit : (int64_t)self->count + room;
         for (size_t i = 0; i < count; i++) CN_TRY(put(self, self->inputs[i], true, err));
     }
     self->present = true;

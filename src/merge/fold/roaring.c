@@ -1,15 +1,13 @@
-/* roaring.c: reads and writes the framing of both forms. All numbers are little-endian, but for the tree's keys. */
+/* roaring.c: reads and writes the tree and the framing of its containers. All numbers are little-endian, but for the
+ * tree's keys. */
 #include "merge/fold/roaring.h"
 
-#define COOKIE_WITHOUT_RUNS 12346
-#define COOKIE_WITH_RUNS 12347
-/* With runs, fewer containers than this have no offsets. */
-#define MIN_OFFSET_CONTAINERS 4
 #define CONTAINER_VALUES 65536
 
 #define KEY_BYTES 6
 typedef enum { NODE_4, NODE_16, NODE_48, NODE_256, LEAF } node_kind;
 #define UNTRIMMED_MARK 0xfe
+#define TRAILER_BYTES 16
 
 static cenote_status damaged(cenote_error *err) { return cn_fail(err, CENOTE_CORRUPT, "not a Roaring bitmap"); }
 
@@ -40,54 +38,6 @@ static cenote_status take_values(cn_cursor *cursor, cn_roaring_container *contai
     return CENOTE_OK;
 }
 
-cenote_status cn_roaring32_parse(cn_bytes bytes, cn_roaring_containers *containers, cenote_error *err) {
-    cn_cursor cursor = cn_cursor_over(bytes);
-    uint64_t cookie, count;
-    const uint8_t *run_flags = NULL, *headers, *offsets;
-    CN_TRY(take_number(&cursor, 4, &cookie, err));
-    if ((cookie & 0xffff) == COOKIE_WITH_RUNS) {
-        count = (cookie >> 16) + 1;
-        CN_TRY(cn_cursor_take(&cursor, (count + 7) / 8, &run_flags, err));
-    } else {
-        if (cookie != COOKIE_WITHOUT_RUNS) return damaged(err);
-        CN_TRY(take_number(&cursor, 4, &count, err));
-    }
-    CN_TRY(cn_cursor_take(&cursor, count * 4, &headers, err));
-    if (!run_flags || count >= MIN_OFFSET_CONTAINERS) CN_TRY(cn_cursor_take(&cursor, count * 4, &offsets, err));
-    for (size_t i = 0; i < count; i++) {
-        cn_roaring_container container = {.key = cn_load_le16(headers + i * 4),
-                                          .cardinality = cn_load_le16(headers + i * 4 + 2) + 1u};
-        container.layout = run_flags && (run_flags[i / 8] >> i % 8 & 1)   ? CN_ROARING_RUNS
-                           : container.cardinality > CN_ROARING_MAX_ARRAY ? CN_ROARING_BITS
-                                                                          : CN_ROARING_ARRAY;
-        CN_TRY(take_values(&cursor, &container, err));
-        CN_TRY(CN_VEC_PUSH(containers, container, err));
-    }
-    return CENOTE_OK;
-}
-
-void cn_roaring32_format(const cn_roaring_containers *containers, cn_buffer *out) {
-    const cn_roaring_container *items = containers->items;
-    size_t count = containers->count, start = out->size;
-    bool has_runs = false;
-    for (size_t i = 0; i < count; i++) has_runs |= items[i].layout == CN_ROARING_RUNS;
-    put_number(out, has_runs ? 4 : 8,
-               has_runs ? COOKIE_WITH_RUNS | (count - 1) << 16 : COOKIE_WITHOUT_RUNS | count << 32);
-    for (size_t first = 0; has_runs && first < count; first += 8) {
-        unsigned flags = 0;
-        for (size_t i = first; i < CN_MIN(first + 8, count); i++)
-            flags |= (unsigned)(items[i].layout == CN_ROARING_RUNS) << (i - first);
-        put_number(out, 1, flags);
-    }
-    for (size_t i = 0; i < count; i++) put_number(out, 4, items[i].key | (uint64_t)(items[i].cardinality - 1) << 16);
-    size_t offset = out->size - start + count * 4;
-    for (size_t i = 0; (!has_runs || count >= MIN_OFFSET_CONTAINERS) && i < count; i++) {
-        put_number(out, 4, offset);
-        offset += items[i].bytes.size;
-    }
-    for (size_t i = 0; i < count; i++) cn_buffer_append(out, items[i].bytes.data, items[i].bytes.size);
-}
-
 /* A leaf gives a key and the place of its container: an array's number above a position in it. */
 typedef struct {
     uint64_t key, place;
@@ -109,9 +59,8 @@ static cenote_status parse_tree(cn_cursor *cursor, leaves *out, cenote_error *er
             nodes_left += cn_load_le16(header + 1);
             continue;
         }
-        CN_TRY(cn_cursor_take(cursor, 4 + KEY_BYTES + sizeof(uint64_t), &bytes, err));
-        if (cn_load_le32(bytes) != KEY_BYTES) return damaged(err);
-        CN_TRY(CN_VEC_PUSH(out, ((leaf){cn_load_be64(bytes + 4) >> 16, cn_load_le64(bytes + 4 + KEY_BYTES)}), err));
+        CN_TRY(cn_cursor_take(cursor, KEY_BYTES + sizeof(uint64_t), &bytes, err));
+        CN_TRY(CN_VEC_PUSH(out, ((leaf){cn_load_be64(bytes) >> 16, cn_load_le64(bytes + KEY_BYTES)}), err));
     }
     return CENOTE_OK;
 }
@@ -148,10 +97,11 @@ cenote_status cn_roaring64_parse(cn_bytes bytes, cn_roaring_containers *containe
     size_t expected = containers->count + tree.count;
     CN_TRY(take_number(&cursor, 4, &array_count, err));
     for (uint64_t array = 0; array < array_count; array++) {
-        CN_TRY(take_number(&cursor, 4, &size, err));
         CN_TRY(take_number(&cursor, 1, &mark, err));
+        CN_TRY(take_number(&cursor, 4, &size, err));
         for (uint64_t i = 0; i < size; i++) CN_TRY(parse_container64(&cursor, &tree, array << 32 | i, containers, err));
     }
+    CN_TRY(cn_cursor_take(&cursor, TRAILER_BYTES, &(const uint8_t *){NULL}, err));
     return containers->count == expected ? CENOTE_OK : damaged(err);
 }
 
@@ -163,7 +113,6 @@ static uint8_t key_byte(const cn_roaring_container *container, size_t depth) {
 static void format_tree(const cn_roaring_container *items, size_t first, size_t end, size_t depth, cn_buffer *out) {
     if (end - first == 1) {
         put_number(out, 4, LEAF);
-        put_number(out, 4, KEY_BYTES);
         for (size_t i = 0; i < KEY_BYTES; i++) put_number(out, 1, key_byte(&items[first], i));
         put_number(out, 8, first);
         return;
@@ -195,8 +144,8 @@ void cn_roaring64_format(const cn_roaring_containers *containers, cn_buffer *out
     put_number(out, 8, count);
     format_tree(containers->items, 0, count, 0, out);
     put_number(out, 4, 1);
-    put_number(out, 4, count);
     put_number(out, 1, UNTRIMMED_MARK);
+    put_number(out, 4, count);
     for (const cn_roaring_container *item = containers->items; item < containers->items + count; item++) {
         put_number(out, 6, 1 | item->layout << 8 | (uint64_t)item->cardinality << 16);
         cn_buffer_append(out, item->bytes.data, item->bytes.size);

@@ -1,11 +1,11 @@
-/* roaring.h: the two serialised forms of Roaring bitmaps that rbm32 and rbm64 columns hold: the portable 32-bit format,
- * and the radix tree of Java's Roaring64Bitmap. Both are lists of containers of 16-bit values. */
+/* roaring.h: what rbm64 columns hold: the radix tree of Java's Roaring64Bitmap, over containers of 16-bit values.
+ * CRoaring knows only the portable formats, which this is not. */
 #ifndef CN_MERGE_FOLD_ROARING_H
 #define CN_MERGE_FOLD_ROARING_H
 
 #include "base/cursor.h"
 
-/* In the numbering of the 64-bit form. */
+/* Numbered as they are stored. */
 typedef enum { CN_ROARING_RUNS, CN_ROARING_BITS, CN_ROARING_ARRAY } cn_roaring_layout;
 #define CN_ROARING_MAX_ARRAY 4096
 #define CN_ROARING_BITS_BYTES 8192
@@ -19,11 +19,9 @@ typedef struct {
 typedef CN_VEC(cn_roaring_container) cn_roaring_containers;
 static inline void cn_roaring_containers_clear(cn_roaring_containers *containers) { free(CN_MOVE(*containers).items); }
 
-/* Both add to `containers`. Damage is CENOTE_CORRUPT. */
-CN_CHECKED cenote_status cn_roaring32_parse(cn_bytes bytes, cn_roaring_containers *containers, cenote_error *err);
+/* Adds to `containers`. Damage is CENOTE_CORRUPT. */
 CN_CHECKED cenote_status cn_roaring64_parse(cn_bytes bytes, cn_roaring_containers *containers, cenote_error *err);
-/* Both append containers whose keys rise. */
-void cn_roaring32_format(const cn_roaring_containers *containers, cn_buffer *out);
+/* Appends containers whose keys rise. */
 void cn_roaring64_format(const cn_roaring_containers *containers, cn_buffer *out);
 
 #endif

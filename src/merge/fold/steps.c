@@ -1,6 +1,7 @@
 /* steps.c: decides what each record does, from its kind and from the ordering columns of the sequence groups.
  * I1. A key's only record is loaded as it is, and keeps its kind.
- * I2. A delete that removes the row loads its own values, as in Java, and later records build on them. */
+ * I2. A delete that removes the row loads its own values, as in Java, and later records build on them.
+ * I3. Under partial-update the row then stays removed until an add that could have removed it, had it been a delete. */
 #include "merge/fold/fold.h"
 
 #define NOTHING_STORED SIZE_MAX
@@ -92,6 +93,7 @@ static inline void step_groups(planner *self, size_t record, uint8_t action) {
     }
 }
 
+/* Whether a -D in the record's place would remove the row. */
 static bool removes_row(const planner *self, size_t record) {
     for (const group_state *group = self->groups; group < self->groups + self->group_count; group++)
         if (group->removes_row && !is_unordered(self->plan, group, record) && !is_older(self->plan, group, record))
@@ -113,8 +115,9 @@ static cenote_status step_retract(planner *self, size_t record, int kind, row_st
         return cn_fail(err, CENOTE_INVALID,
                        "partial-update cannot merge a -U or -D record without 'ignore-delete', a sequence-group or "
                        "'partial-update.remove-record-on-delete'");
-    row->removed = kind == CN_DELETE && removes_row(self, record);
-    if (row->removed)
+    bool removes = kind == CN_DELETE && removes_row(self, record);
+    row->removed = removes || (partial && row->removed);
+    if (removes)
         load_row(self, record);
     else if (partial)
         step_groups(self, record, CN_STEP_RETRACT);
@@ -148,11 +151,11 @@ static cenote_status step_key(planner *self, size_t key, size_t first, size_t en
             continue;
         }
         int kind = cn_versions_kind(plan->versions, ref);
-        row.removed = false;
         if (CN_UNLIKELY(cn_is_retract(kind))) {
             plan->only_adds = false;
             CN_TRY(step_retract(self, record, kind, &row, err));
         } else {
+            if (row.removed) row.removed = !removes_row(self, record);
             plan->steps[record] = CN_STEP_ADD;
             step_groups(self, record, CN_STEP_ADD);
             row.added = true;

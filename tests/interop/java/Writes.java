@@ -4,13 +4,17 @@ import java.util.Map;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.append.AppendCompactCoordinator;
 import org.apache.paimon.append.AppendCompactTask;
+import org.apache.paimon.crosspartition.GlobalIndexAssigner;
+import org.apache.paimon.crosspartition.IndexBootstrap;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.data.serializer.InternalRowSerializer;
 import org.apache.paimon.index.BucketAssigner;
 import org.apache.paimon.index.HashBucketAssigner;
 import org.apache.paimon.index.SimpleHashBucketAssigner;
 import org.apache.paimon.manifest.BucketEntry;
 import org.apache.paimon.operation.BaseAppendFileStoreWrite;
+import org.apache.paimon.reader.RecordReaderIterator;
 import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.sink.BatchTableCommit;
@@ -51,6 +55,10 @@ final class Writes {
                 for (InternalRow row : rows) {
                     write.write(row, assigner.assign(keys.partition(row), keys.trimmedPrimaryKey(row).hashCode()));
                 }
+            } else if (table.bucketMode() == BucketMode.KEY_DYNAMIC) {
+                for (Map.Entry<InternalRow, Integer> placed : placeAcrossPartitions(request, table, rows)) {
+                    write.write(placed.getKey(), placed.getValue());
+                }
             } else {
                 for (InternalRow row : rows) {
                     write.write(row);
@@ -58,6 +66,27 @@ final class Writes {
             }
             commit(builder, write.prepareCommit());
         }
+    }
+
+    /** The records that Paimon's index of all keys makes of the rows, each with its bucket. */
+    private static List<Map.Entry<InternalRow, Integer>> placeAcrossPartitions(
+            Request request, FileStoreTable table, Iterable<InternalRow> rows) throws Exception {
+        List<Map.Entry<InternalRow, Integer>> placed = new ArrayList<>();
+        InternalRowSerializer copier = new InternalRowSerializer(table.rowType());
+        try (GlobalIndexAssigner assigner = new GlobalIndexAssigner(table);
+                RecordReaderIterator<InternalRow> keys =
+                        new RecordReaderIterator<>(new IndexBootstrap(table).bootstrap(1, 0))) {
+            assigner.open(
+                    0, null, request.scratch(), 1, 0, (row, bucket) -> placed.add(Map.entry(copier.copy(row), bucket)));
+            while (keys.hasNext()) {
+                assigner.bootstrapKey(keys.next());
+            }
+            assigner.endBoostrap(false);
+            for (InternalRow row : rows) {
+                assigner.processInput(row);
+            }
+        }
+        return placed;
     }
 
     /** An overwrite forgets the old assignments; any other write starts from the table's hash index. */
