@@ -9,7 +9,9 @@
 typedef struct {
     cenote_table *source, *target; /* with their latest schemas */
     cn_merge_pair pair;
-    const cn_snapshot *base, *head;
+    cn_merge_base base;
+    const cn_snapshot *head;
+    const char *announcement; /* of what is staged, or NULL */
     cn_branch_merge rows;
     cn_arena arena;
 } merge;
@@ -24,12 +26,13 @@ static void merge_clear(merge *self) {
 static cenote_status stage(void *state, cn_edit *edit, cenote_error *err) {
     merge *self = state;
     cn_ledger *ledger = self->source->table->ledger;
+    cn_merge_base_withdraw(&self->pair, CN_MOVE(self->announcement));
     CN_TRY(cn_merge_base_find(&self->pair, edit->snapshot, &self->arena, &self->base, err));
     CN_TRY(ledger->latest(ledger, NULL, &self->arena, &self->head, err));
-    CN_TRY(cn_branch_merge_stage(&self->rows, edit, self->source->table, self->base, self->head, err));
+    CN_TRY(cn_branch_merge_stage(&self->rows, edit, self->source->table, self->base.snapshot, self->head, err));
     if (!self->head || edit->options->dry_run || cn_edit_is_empty(edit)) return CENOTE_OK;
     CN_SET(edit->commit.user, cn_merge_user(self->head, &self->arena), err);
-    return cn_merge_base_announce(&self->pair, self->head->id, edit->snapshot ? edit->snapshot->id : 0, err);
+    return cn_merge_base_announce(&self->pair, self->head->id, edit->snapshot ? edit->snapshot->id : 0, &self->arena, &self->announcement, err);
 }
 
 /* The base moves if another merge of the branch got in first. */
@@ -37,10 +40,17 @@ static cenote_status holds(void *state, const cn_snapshot *since, const cn_snaps
                            cenote_error *err) {
     const merge *self = state;
     CN_AUTO(cn_arena) scratch = {0};
-    const cn_snapshot *base;
+    cn_merge_base base;
     CN_TRY(cn_merge_base_find(&self->pair, latest, &scratch, &base, err));
-    *out = cn_snapshot_same(base, self->base) && (!since || (latest && latest->id > since->id));
+    *out = cn_snapshot_same(base.snapshot, self->base.snapshot) && (!since || (latest && latest->id > since->id));
     return *out ? cn_branch_merge_holds(&self->rows, since, latest, out, err) : CENOTE_OK;
+}
+
+static void confirm(const merge *self, int64_t head_id, int64_t commit_id) {
+    cenote_error problem;
+    if (cn_merge_base_confirm(&self->pair, head_id, commit_id, &problem) != CENOTE_OK)
+        cn_log(self->target->catalog->context, CENOTE_LOG_WARNING,
+               "the merge is committed, but not noted on the branch, which merging again would mend: %s", problem.message);
 }
 
 cenote_status cenote_table_merge_branch(cenote_table *table, const char *branch, const cenote_write_options *options,
@@ -59,12 +69,13 @@ cenote_status cenote_table_merge_branch(cenote_table *table, const char *branch,
         return cn_fail(err, CENOTE_INVALID, "branch '%s' cannot be merged into itself", branch);
 
     cn_commit_result done;
-    cenote_error problem;
-    CN_TRY(cn_edit_run(self.target->table, &given, (cn_edit_steps){stage, holds, &self}, &done, err));
-    if (done.outcome == CN_COMMITTED && done.files_in_use && self.head &&
-        cn_merge_base_confirm(&self.pair, self.head->id, done.snapshot_id, &problem) != CENOTE_OK)
-        cn_log(table->catalog->context, CENOTE_LOG_WARNING, "the merge is committed, but not noted on the branch: %s",
-               problem.message);
+    cenote_status status = cn_edit_run(self.target->table, &given, (cn_edit_steps){stage, holds, &self}, &done, err);
+    if (!done.files_in_use) cn_merge_base_withdraw(&self.pair, CN_MOVE(self.announcement));
+    CN_TRY(status);
+    if (self.announcement)
+        confirm(&self, self.head->id, done.snapshot_id);
+    else if (self.base.unconfirmed_id && !given.dry_run)
+        confirm(&self, self.base.snapshot->id, self.base.unconfirmed_id);
     cn_upkeep_after_commit(self.target->table, &done);
     return cn_api_report_commit(&done, result, err);
 }

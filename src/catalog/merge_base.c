@@ -1,5 +1,5 @@
 /* merge_base.c: a tag and a commit cannot be made in one step, so the tag only says where in the target to look.
- * I1. "cenote-merging-H-N-TARGET" is made before the merge of snapshot H, which will be snapshot N or later.
+ * I1. "cenote-merging-H-N-R-TARGET" is made before attempt R to merge snapshot H, which will be snapshot N or later.
  *     "cenote-merged-H-N-TARGET" is made after it became snapshot N.
  * I2. While the target retains those snapshots they decide, by their commit user, so a crash or a rollback misleads
  *     nobody. Once they have expired, only the second kind of tag is believed. */
@@ -10,6 +10,7 @@
 
 #define ANNOUNCED "cenote-merging-"
 #define CONFIRMED "cenote-merged-"
+#define ATTEMPT_NUMBERS ((uint64_t)1 << 48)
 
 typedef struct {
     bool confirmed;
@@ -29,7 +30,7 @@ static bool parse_mark(const cn_merge_pair *pair, const char *name, mark *out) {
     out->confirmed = cn_starts_with(name, CONFIRMED);
     if (!out->confirmed && !cn_starts_with(name, ANNOUNCED)) return false;
     name += out->confirmed ? strlen(CONFIRMED) : strlen(ANNOUNCED);
-    return take_id(&name, &out->head_id) && take_id(&name, &out->commit_id) &&
+    return take_id(&name, &out->head_id) && take_id(&name, &out->commit_id) && (out->confirmed || take_id(&name, &(int64_t){0})) &&
            strcmp(name, pair->target.table->site.branch) == 0;
 }
 
@@ -37,25 +38,37 @@ const char *cn_merge_user(const cn_snapshot *head, cn_arena *arena) {
     return cn_arena_printf(arena, "cenote-merge-%s", head->uuid ? head->uuid : head->delta_list.name);
 }
 
-static cenote_status create_mark(const cn_merge_pair *pair, mark made, cenote_error *err) {
-    CN_AUTO(cn_arena) arena = {0};
-    cn_tag_request request = {.snapshot_id = made.head_id, .retained_ms = CN_ABSENT};
-    CN_SET(request.name,
-           cn_arena_printf(&arena, "%s%" PRId64 "-%" PRId64 "-%s", made.confirmed ? CONFIRMED : ANNOUNCED, made.head_id,
-                           made.commit_id, pair->target.table->site.branch),
-           err);
-    cenote_status status = history_of(&pair->source)->create_tag(&pair->source, &request, err);
+static cenote_status create_mark(const cn_merge_pair *pair, const char *name, int64_t head_id, cenote_error *err) {
+    cenote_status status = history_of(&pair->source)->create_tag(&pair->source, &(cn_tag_request){name, head_id, CN_ABSENT}, err);
     return status == CENOTE_EXISTS ? CENOTE_OK : status;
 }
 
-cenote_status cn_merge_base_announce(const cn_merge_pair *pair, int64_t head_id, int64_t latest_id, cenote_error *err) {
-    return create_mark(pair, (mark){false, head_id, latest_id + 1}, err);
+static cenote_status drop_mark(const cn_merge_pair *pair, const char *name, cenote_error *err) {
+    cenote_status status = history_of(&pair->source)->drop_tag(&pair->source, name, err);
+    return status == CENOTE_NOT_FOUND ? CENOTE_OK : status;
+}
+
+cenote_status cn_merge_base_announce(const cn_merge_pair *pair, int64_t head_id, int64_t latest_id, cn_arena *arena,
+                                     const char **tag, cenote_error *err) {
+    const cn_site *target = &pair->target.table->site;
+    CN_SET(*tag, cn_arena_printf(arena, ANNOUNCED "%" PRId64 "-%" PRId64 "-%" PRIu64 "-%s", head_id, latest_id + 1,
+                                 cn_random_below(target->context, ATTEMPT_NUMBERS) + 1, target->branch), err);
+    return create_mark(pair, *tag, head_id, err);
+}
+
+void cn_merge_base_withdraw(const cn_merge_pair *pair, const char *tag) {
+    cenote_error problem;
+    if (tag && drop_mark(pair, tag, &problem) != CENOTE_OK)
+        cn_log(pair->source.table->site.context, CENOTE_LOG_WARNING, "the branch's tag '%s' is left behind: %s", tag,
+               problem.message);
 }
 
 cenote_status cn_merge_base_confirm(const cn_merge_pair *pair, int64_t head_id, int64_t commit_id, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     cn_names names;
-    CN_TRY(create_mark(pair, (mark){true, head_id, commit_id}, err));
+    const char *name;
+    CN_SET(name, cn_arena_printf(&arena, CONFIRMED "%" PRId64 "-%" PRId64 "-%s", head_id, commit_id, pair->target.table->site.branch), err);
+    CN_TRY(create_mark(pair, name, head_id, err));
     CN_TRY(history_of(&pair->source)->list_tags(&pair->source, &arena, &names, err));
     for (size_t i = 0; i < names.count; i++) {
         mark old;
@@ -65,8 +78,7 @@ cenote_status cn_merge_base_confirm(const cn_merge_pair *pair, int64_t head_id, 
         if (old.confirmed)
             CN_TRY(cn_site_id_exists(&pair->target.table->site, "snapshot", old.commit_id, &retained, err));
         if (old.confirmed && (retained || old.head_id == head_id)) continue;
-        cenote_status status = history_of(&pair->source)->drop_tag(&pair->source, names.items[i], err);
-        if (status != CENOTE_NOT_FOUND) CN_TRY(status);
+        CN_TRY(drop_mark(pair, names.items[i], err));
     }
     return CENOTE_OK;
 }
@@ -77,6 +89,7 @@ typedef struct {
     cn_arena *arena;
     cn_tags source_tags, target_tags;
     const cn_snapshot *base;
+    int64_t unconfirmed_id;
 } search;
 
 static int compare_tags(const void *left, const void *right) {
@@ -99,7 +112,7 @@ static cenote_status load_tags(const cn_subject *subject, cn_arena *arena, cn_ta
     }
 }
 
-static cenote_status was_merged(const search *self, const cn_tag *tag, mark made, bool *out, cenote_error *err) {
+static cenote_status was_merged(search *self, const cn_tag *tag, mark made, bool *out, cenote_error *err) {
     const char *user;
     bool has_gaps = false;
     CN_SET(user, cn_merge_user(&tag->snapshot, self->arena), err);
@@ -111,6 +124,7 @@ static cenote_status was_merged(const search *self, const cn_tag *tag, mark made
         CN_TRY(cn_snapshot_find(&self->pair->target.table->site, id, &scratch, &commit, err));
         has_gaps |= !commit;
         *out = commit ? strcmp(commit->commit_user, user) == 0 : made.confirmed;
+        if (*out && !made.confirmed) self->unconfirmed_id = id;
     }
     if (*out || !has_gaps) return CENOTE_OK;
     return cn_fail(err, CENOTE_CONFLICT,
@@ -157,7 +171,9 @@ static cenote_status search_snapshots(search *self, cn_ids ids, cenote_error *er
         CN_TRY(cn_snapshot_find(&self->pair->source.table->site, ids.items[i], self->arena, &snapshot, err));
         if (snapshot) CN_TRY(target_has(self, snapshot, &shared, err));
         if (snapshot && !shared) break;
-        if (shared) self->base = snapshot;
+        if (!shared) continue;
+        self->base = snapshot;
+        self->unconfirmed_id = 0;
     }
     return CENOTE_OK;
 }
@@ -177,7 +193,7 @@ static cenote_status check_started_empty(const search *self, cn_ids ids, cenote_
 }
 
 cenote_status cn_merge_base_find(const cn_merge_pair *pair, const cn_snapshot *latest, cn_arena *arena,
-                                 const cn_snapshot **out, cenote_error *err) {
+                                 cn_merge_base *out, cenote_error *err) {
     search self = {.pair = pair, .latest_id = latest ? latest->id : 0, .arena = arena};
     cn_ids ids;
     CN_TRY(load_tags(&pair->source, arena, &self.source_tags, err));
@@ -185,6 +201,6 @@ cenote_status cn_merge_base_find(const cn_merge_pair *pair, const cn_snapshot *l
     CN_TRY(cn_site_list_ids(&pair->source.table->site, "snapshot", arena, &ids, err));
     CN_TRY(search_tags(&self, err));
     CN_TRY(search_snapshots(&self, ids, err));
-    *out = self.base;
+    *out = (cn_merge_base){self.base, self.unconfirmed_id};
     return self.base ? CENOTE_OK : check_started_empty(&self, ids, err);
 }

@@ -13,10 +13,8 @@ struct cn_audit {
 
 cenote_status cn_audit_row(const cn_type *table, cn_arena *arena, const cn_type **out, cenote_error *err) {
     cn_field *fields;
-    const char *name = CENOTE_ROW_KIND_COLUMN;
-    while (cn_type_find_name(table, name) >= 0) CN_SET(name, cn_arena_printf(arena, "_%s", name), err);
     CN_NEW(fields, arena, table->field_count + 1, err);
-    fields[0] = (cn_field){.name = name, .type = cn_type_simple(CN_TYPE_VARCHAR, false), .id = CN_NO_FIELD_ID};
+    fields[0] = (cn_field){.name = CENOTE_ROW_KIND_COLUMN, .type = cn_type_simple(CN_TYPE_VARCHAR, false), .id = CN_NO_FIELD_ID};
     for (size_t i = 0; i < table->field_count; i++) fields[i + 1] = table->fields[i];
     CN_SET(*out, cn_type_row(arena, fields, table->field_count + 1, false), err);
     return CENOTE_OK;
@@ -31,9 +29,7 @@ static cenote_status hide_kinds(const cn_type *row, const cn_scan_spec *spec, cn
     CN_NEW(shifted, arena, audit->chosen.count, err);
     for (size_t i = 0; i < audit->chosen.count; i++) shifted[i] = audit->chosen.indexes[i] + 1;
     audit->chosen.indexes = shifted;
-    const char *adds;
-    CN_SET(adds, cn_arena_printf(arena, "%s IN ('+I', '+U')", row->fields[0].name), err);
-    return cn_predicate_parse(adds, row, arena, &audit->residual, err);
+    return cn_predicate_parse(CENOTE_ROW_KIND_COLUMN " IN ('+I', '+U')", row, arena, &audit->residual, err);
 }
 
 static cenote_status show_kinds(const cn_type *row, const cn_scan_spec *spec, cn_arena *arena, struct cn_audit *audit,

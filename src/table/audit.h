@@ -5,7 +5,7 @@
 #include "column/stream.h"
 #include "table/scan.h"
 
-/* That ROW. If the table has a column of the kind's name, the kind's gets underscores in front. */
+/* That ROW. No table has a column of the kind's name, which Paimon reserves. */
 CN_CHECKED cenote_status cn_audit_row(const cn_type *table, cn_arena *arena, const cn_type **out, cenote_error *err);
 /* Sets the scan's `columns`, `audit` and `type`. `on_table` gets the part of the filter that does not test the kind. */
 CN_CHECKED cenote_status cn_audit_bind(cn_scan *scan, const cn_scan_spec *spec, const cn_predicate **on_table,

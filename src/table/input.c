@@ -198,12 +198,13 @@ cenote_status cn_table_input_open(cenote_context *context, const cn_table_config
     CN_SET(self, calloc(1, sizeof *self + config->schema->type->field_count * sizeof(ptrdiff_t)), err);
     *self = (input){.context = context, .config = config, .type = type};
     CN_TRY(cn_merge_rules_parse(config, &self->arena, &self->rules, err));
-    /* An empty JSON file has neither rows nor columns, and lacks nothing. */
+    /* An empty JSON file has neither rows nor columns of its own, and lacks nothing. */
     cenote_error mismatch;
     if (match_columns(self, options, &mismatch) != CENOTE_OK) {
         CN_AUTO(cn_batch) first = {0};
-        if (type->field_count == 0) CN_TRY(cn_stream_next(taken, &first, err));
-        if (type->field_count || first.length) return cn_error_forward(&mismatch, err);
+        bool may_be_empty = type->field_count == 0 || (options->row_kind_column && self->kind_column < 0);
+        if (may_be_empty) CN_TRY(cn_stream_next(taken, &first, err));
+        if (!may_be_empty || first.length) return cn_error_forward(&mismatch, err);
     }
     return cn_stream_transform(CN_MOVE(taken), (cn_transform){convert, input_release, CN_MOVE(self)}, out, err);
 }

@@ -151,10 +151,14 @@ def test_a_merge_that_died_after_its_commit_is_not_repeated(cenote):
     cenote.write(BRANCH, rows_of(10))
     merge(cenote)
     tags = cenote.table_path("t") / "branch" / "branch-b" / "tag"
-    (tags / "tag-cenote-merged-2-2-main").rename(tags / "tag-cenote-merging-2-2-main")
+    confirmed, announced = tags / "tag-cenote-merged-2-2-main", tags / "tag-cenote-merging-2-2-77-main"
+    confirmed.rename(announced)
     cenote.write("t", rows_of(20))
     assert "Nothing to commit" in merge(cenote)
+    assert not announced.exists()
     cenote("expire", "t", "--keep", 1)
+    assert "Nothing to commit" in merge(cenote)
+    confirmed.rename(announced)
     assert_conflict(cenote, "cut short")
 
 
@@ -166,3 +170,4 @@ def test_racing_merges_and_writers_add_each_row_once(cenote):
         cenote.write("t", rows_of(number))
     assert [process.wait() for process in merges] == [0] * 4
     assert_same_rows(cenote.read("t"), rows_of(*range(6), 10, 11, *range(20, 24)))
+    assert len(cenote.rows("tag", "list", BRANCH)) == 2

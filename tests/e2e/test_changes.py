@@ -138,9 +138,3 @@ def test_audit_log_and_ro(cenote, table):
     cenote.write("t", records("id v", (1, "later")))
     assert cenote.read("t$ro") == records("id v", (1, "c"), (3, "d"))
     assert "system table" in cenote("delete", "t$ro", "--where", "true", status=1).stderr
-
-
-def test_the_kind_makes_way_for_a_column_of_its_name(cenote):
-    cenote.create("t", "rowkind STRING")
-    cenote.write("t", [{"rowkind": "mine"}])
-    assert cenote.read("t$audit_log") == cenote.rows("changes", "t") == [{"_rowkind": "+I", "rowkind": "mine"}]

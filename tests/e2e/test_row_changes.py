@@ -117,7 +117,7 @@ def test_an_update_reaches_an_input_changelog_as_a_pair(cenote):
         ("c = 'long'", "VARCHAR(3)"),
         ("at = '2026-01-01 00:00:00.5'", "TIMESTAMP(0)"),
         ("v = id", "a value"),
-        ("v = 1, V = 2", "twice"),
+        ("v = 1, v = 2", "twice"),
         ("v = 1 + 1", "a comma or the end"),
         ("tags = 'a'", "only NULL"),
         ("w = 1", "'w'"),

@@ -171,7 +171,7 @@ TABLES = {
     "aggregation": Table("aggregation", PLAIN | RETRACTING | ADDING, ADDS),
     "aggregation retracting": Table("aggregation", PLAIN | RETRACTING | ignoring_retracts(ADDING), ALL_KINDS),
     "aggregation removing": Table("aggregation", SUMS, ALL_KINDS, {"aggregation.remove-record-on-delete": "true"}),
-    "aggregation with lookups": Table("aggregation", SUMS, ADDS, {"changelog-producer": "lookup"}),
+    "aggregation with lookups": Table("aggregation", SUMS, ADDS, {"changelog-producer": "lookup", "fields.default-aggregate-function": "max"}),
     "aggregation with vectors": Table("aggregation", SUMS, ADDS, DYNAMIC | {"deletion-vectors.enabled": "true"}),
     "aggregation by full compaction": Table("aggregation", SUMS, ALL_KINDS, {"changelog-producer": "full-compaction"}),
 }
