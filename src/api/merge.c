@@ -32,7 +32,8 @@ static cenote_status stage(void *state, cn_edit *edit, cenote_error *err) {
     CN_TRY(cn_branch_merge_stage(&self->rows, edit, self->source->table, self->base.snapshot, self->head, err));
     if (!self->head || edit->options->dry_run || cn_edit_is_empty(edit)) return CENOTE_OK;
     CN_SET(edit->commit.user, cn_merge_user(self->head, &self->arena), err);
-    return cn_merge_base_announce(&self->pair, self->head->id, edit->snapshot ? edit->snapshot->id : 0, &self->arena, &self->announcement, err);
+    return cn_merge_base_announce(&self->pair, self->head->id, edit->snapshot ? edit->snapshot->id : 0, &self->arena,
+                                  &self->announcement, err);
 }
 
 /* The base moves if another merge of the branch got in first. */
@@ -50,7 +51,8 @@ static void confirm(const merge *self, int64_t head_id, int64_t commit_id) {
     cenote_error problem;
     if (cn_merge_base_confirm(&self->pair, head_id, commit_id, &problem) != CENOTE_OK)
         cn_log(self->target->catalog->context, CENOTE_LOG_WARNING,
-               "the merge is committed, but not noted on the branch, which merging again would mend: %s", problem.message);
+               "the merge is committed, but not noted on the branch, which merging again would mend: %s",
+               problem.message);
 }
 
 cenote_status cenote_table_merge_branch(cenote_table *table, const char *branch, const cenote_write_options *options,

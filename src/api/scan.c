@@ -82,7 +82,7 @@ static cenote_status open_data(cenote_scan *scan, cn_scan_spec spec, cenote_erro
     }
     CN_TRY(cn_scan_open(table->table, &spec, &scan->data, err));
     scan->type = scan->data->type;
-    return scan->changes ? CENOTE_OK : cn_fallback_attach(scan->data, &spec, err);
+    return scan->changes || table->system ? CENOTE_OK : cn_fallback_attach(scan->data, &spec, err);
 }
 
 static cenote_status read_data(cenote_scan *scan, cn_stream **out, cenote_error *err) {

@@ -30,8 +30,8 @@ static bool parse_mark(const cn_merge_pair *pair, const char *name, mark *out) {
     out->confirmed = cn_starts_with(name, CONFIRMED);
     if (!out->confirmed && !cn_starts_with(name, ANNOUNCED)) return false;
     name += out->confirmed ? strlen(CONFIRMED) : strlen(ANNOUNCED);
-    return take_id(&name, &out->head_id) && take_id(&name, &out->commit_id) && (out->confirmed || take_id(&name, &(int64_t){0})) &&
-           strcmp(name, pair->target.table->site.branch) == 0;
+    return take_id(&name, &out->head_id) && take_id(&name, &out->commit_id) &&
+           (out->confirmed || take_id(&name, &(int64_t){0})) && strcmp(name, pair->target.table->site.branch) == 0;
 }
 
 const char *cn_merge_user(const cn_snapshot *head, cn_arena *arena) {
@@ -39,7 +39,8 @@ const char *cn_merge_user(const cn_snapshot *head, cn_arena *arena) {
 }
 
 static cenote_status create_mark(const cn_merge_pair *pair, const char *name, int64_t head_id, cenote_error *err) {
-    cenote_status status = history_of(&pair->source)->create_tag(&pair->source, &(cn_tag_request){name, head_id, CN_ABSENT}, err);
+    cenote_status status =
+        history_of(&pair->source)->create_tag(&pair->source, &(cn_tag_request){name, head_id, CN_ABSENT}, err);
     return status == CENOTE_EXISTS ? CENOTE_OK : status;
 }
 
@@ -51,8 +52,10 @@ static cenote_status drop_mark(const cn_merge_pair *pair, const char *name, ceno
 cenote_status cn_merge_base_announce(const cn_merge_pair *pair, int64_t head_id, int64_t latest_id, cn_arena *arena,
                                      const char **tag, cenote_error *err) {
     const cn_site *target = &pair->target.table->site;
-    CN_SET(*tag, cn_arena_printf(arena, ANNOUNCED "%" PRId64 "-%" PRId64 "-%" PRIu64 "-%s", head_id, latest_id + 1,
-                                 cn_random_below(target->context, ATTEMPT_NUMBERS) + 1, target->branch), err);
+    CN_SET(*tag,
+           cn_arena_printf(arena, ANNOUNCED "%" PRId64 "-%" PRId64 "-%" PRIu64 "-%s", head_id, latest_id + 1,
+                           cn_random_below(target->context, ATTEMPT_NUMBERS) + 1, target->branch),
+           err);
     return create_mark(pair, *tag, head_id, err);
 }
 
@@ -67,7 +70,10 @@ cenote_status cn_merge_base_confirm(const cn_merge_pair *pair, int64_t head_id, 
     CN_AUTO(cn_arena) arena = {0};
     cn_names names;
     const char *name;
-    CN_SET(name, cn_arena_printf(&arena, CONFIRMED "%" PRId64 "-%" PRId64 "-%s", head_id, commit_id, pair->target.table->site.branch), err);
+    CN_SET(name,
+           cn_arena_printf(&arena, CONFIRMED "%" PRId64 "-%" PRId64 "-%s", head_id, commit_id,
+                           pair->target.table->site.branch),
+           err);
     CN_TRY(create_mark(pair, name, head_id, err));
     CN_TRY(history_of(&pair->source)->list_tags(&pair->source, &arena, &names, err));
     for (size_t i = 0; i < names.count; i++) {

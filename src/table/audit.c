@@ -14,7 +14,8 @@ struct cn_audit {
 cenote_status cn_audit_row(const cn_type *table, cn_arena *arena, const cn_type **out, cenote_error *err) {
     cn_field *fields;
     CN_NEW(fields, arena, table->field_count + 1, err);
-    fields[0] = (cn_field){.name = CENOTE_ROW_KIND_COLUMN, .type = cn_type_simple(CN_TYPE_VARCHAR, false), .id = CN_NO_FIELD_ID};
+    fields[0] = (cn_field){
+        .name = CENOTE_ROW_KIND_COLUMN, .type = cn_type_simple(CN_TYPE_VARCHAR, false), .id = CN_NO_FIELD_ID};
     for (size_t i = 0; i < table->field_count; i++) fields[i + 1] = table->fields[i];
     CN_SET(*out, cn_type_row(arena, fields, table->field_count + 1, false), err);
     return CENOTE_OK;

@@ -11,7 +11,7 @@
 #include "meta/vectors.h"
 #include "table/buckets.h"
 #include "table/joined/ranges.h"
-#include "table/prune.h"
+#include "table/lookup.h"
 
 typedef struct {
     const cn_scan *scan;
@@ -155,8 +155,9 @@ void cn_plan_recount(cn_plan *plan) {
     plan->counts.manifests = manifests;
 }
 
-static cenote_status list_buckets(const cn_scan *scan, const cn_entry_filter *filter, cn_arena *arena,
+static cenote_status list_buckets(const cn_pruner *pruner, const cn_entry_filter *filter, cn_arena *arena,
                                   cn_manifests *manifests, cn_splits *out, cenote_error *err) {
+    const cn_scan *scan = pruner->scan;
     cn_manifest_entries entries;
     CN_TRY(cn_snapshot_manifests(&scan->table->site, scan->snapshot, arena, manifests, err));
     CN_TRY(cn_live_entries(&scan->table->site, *manifests, filter, arena, &entries, err));
@@ -164,7 +165,8 @@ static cenote_status list_buckets(const cn_scan *scan, const cn_entry_filter *fi
     if (scan->snapshot)
         CN_TRY(cn_index_manifest_read(&scan->table->site, scan->snapshot->index_manifest, arena, &indexes, err));
     CN_TRY(cn_vectors_attach(indexes, entries, err));
-    return cn_buckets_of(scan->config, entries, arena, out, err);
+    CN_TRY(cn_buckets_of(scan->config, entries, arena, out, err));
+    return cn_lookup_narrow(pruner, indexes, out, err);
 }
 
 /* Refusing here keeps a read from failing after it has given rows. */
@@ -181,7 +183,7 @@ cenote_status cn_plan_build(const cn_scan *scan, cn_plan *out, cenote_error *err
     cn_entry_filter filter = {keep_manifest, keep_entry, &self, .drop_stats = !self.pruner.lone_file.predicate};
     cn_manifests manifests;
     cn_splits buckets;
-    CN_TRY(list_buckets(scan, &filter, &plan.arena, &manifests, &buckets, err));
+    CN_TRY(list_buckets(&self.pruner, &filter, &plan.arena, &manifests, &buckets, err));
     for (const cn_split *bucket = buckets.items; bucket < buckets.items + buckets.count; bucket++) {
         self.last_split_bytes = 0;
         CN_TRY(cn_table_has_key(scan->config) ? plan_key_bucket(&self, bucket, err)
@@ -200,7 +202,8 @@ cenote_status cn_plan_totals(const cn_scan *scan, cn_plan_counts *out, cenote_er
     CN_AUTO(cn_arena) arena = {0};
     cn_manifests manifests;
     cn_splits buckets;
-    CN_TRY(list_buckets(scan, &(cn_entry_filter){.drop_stats = true}, &arena, &manifests, &buckets, err));
+    CN_TRY(list_buckets(&(cn_pruner){.scan = scan}, &(cn_entry_filter){.drop_stats = true}, &arena, &manifests,
+                        &buckets, err));
     *out = count_splits(buckets);
     out->manifests = manifests.count;
     cn_plan_counts other = {0};

@@ -75,8 +75,9 @@ static cenote_status list_bucket_keys(cn_pruner *pruner, cn_arena *arena, cenote
     for (size_t i = 0; i < total; i++) {
         for (size_t c = 0, rest = i; c < width; rest /= columns[c++].count)
             keys[i * width + c] = columns[c].items[rest % columns[c].count];
-        CN_TRY(cn_bucket_of(config->bucket_function, config->bucket_key.type, &keys[i * width], config->bucket_count,
-                            &buckets[i], err));
+        if (config->bucket_count > 0)
+            CN_TRY(cn_bucket_of(config->bucket_function, config->bucket_key.type, &keys[i * width],
+                                config->bucket_count, &buckets[i], err));
     }
     pruner->bucket_keys = keys;
     pruner->buckets = buckets;
@@ -94,7 +95,7 @@ cenote_status cn_pruner_init(const cn_scan *scan, cn_arena *arena, cn_pruner *ou
             CN_TRY(cn_filter_split_by_key(config, scan->row_filter, arena, &on_keys, &on_values, err));
         CN_TRY(test_of(on_keys, config->schema->type, arena, &pruner.any_file, err));
         CN_TRY(test_of(on_values, config->schema->type, arena, &pruner.lone_file, err));
-        if (config->bucket_mode == CN_BUCKETS_FIXED && config->bucket_key.count &&
+        if (config->bucket_mode != CN_BUCKETS_CROSS_PARTITION && config->bucket_key.count &&
             cn_bucket_function_check(config->bucket_function, config->bucket_key.type, NULL) == CENOTE_OK)
             CN_TRY(list_bucket_keys(&pruner, arena, err));
     }
@@ -153,7 +154,9 @@ cenote_status cn_pruner_keep_entry(const cn_pruner *pruner, const cn_manifest_en
                                    cenote_error *err) {
     *keep = entry->bucket != CN_POSTPONE_BUCKET;
     if (*keep && pruner->scan->partition_filter) CN_TRY(keep_partition(pruner->scan, entry->partition, keep, err));
-    if (*keep && pruner->bucket_key_count && entry->total_buckets > 0) CN_TRY(keep_bucket(pruner, entry, keep, err));
+    if (*keep && pruner->bucket_key_count && entry->total_buckets > 0 &&
+        pruner->scan->config->bucket_mode != CN_BUCKETS_DYNAMIC)
+        CN_TRY(keep_bucket(pruner, entry, keep, err));
     return *keep ? cn_pruner_keep_file(pruner, &pruner->any_file, entry->partition, &entry->file, keep, err)
                  : CENOTE_OK;
 }

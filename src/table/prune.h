@@ -19,7 +19,7 @@ typedef struct {
     /* Every bucket key that the filter allows, as rows of values; none if it allows too many to list. */
     const cn_value *bucket_keys;
     size_t bucket_key_count;
-    const int32_t *buckets; /* theirs, under the table's bucket count */
+    const int32_t *buckets; /* theirs, under the table's bucket count if that is fixed */
 } cn_pruner;
 
 CN_CHECKED cenote_status cn_pruner_init(const cn_scan *scan, cn_arena *arena, cn_pruner *out, cenote_error *err);

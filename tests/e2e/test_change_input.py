@@ -50,7 +50,12 @@ def test_encoded_values_are_read_by_the_events_schema(cenote):
         "fine": ("TIMESTAMP(6)", {"name": "io.debezium.time.MicroTimestamp"}, -1, "1969-12-31T23:59:59.999999"),
         "clock": ("TIME(3)", {"name": "io.debezium.time.MicroTime"}, 3_600_250_000, "01:00:00.25"),
         "price": ("DECIMAL(9, 2)", decimal | {"type": "bytes"}, "+y4=", "-12.34"),
-        "rate": ("DECIMAL(9, 2)", {"name": "io.debezium.data.VariableScaleDecimal"}, {"scale": 1, "value": "Dw=="}, "1.50"),
+        "rate": (
+            "DECIMAL(9, 2)",
+            {"name": "io.debezium.data.VariableScaleDecimal"},
+            {"scale": 1, "value": "Dw=="},
+            "1.50",
+        ),
         "raw": ("BYTES", {"type": "bytes"}, "AP8=", "00ff"),
     }
     cenote.create("t", ", ".join(f"{name} {column[0]}" for name, column in columns.items()))

@@ -29,7 +29,9 @@ def test_ranges_columns_and_filters(cenote, table):
     assert cenote.rows("changes", "t") == table
     assert cenote.rows("changes", "t", "--after", 1, "--to", 2) == table[2:4]
     assert cenote.rows("changes", "t", "--after", "latest") == []
-    assert cenote.rows("changes", "t", "--columns", "v", "--where", "rowkind = '-D' OR id = 3") == records("v", "d", "b")
+    assert cenote.rows("changes", "t", "--columns", "v", "--where", "rowkind = '-D' OR id = 3") == records(
+        "v", "d", "b"
+    )
     assert "no snapshot 9" in cenote("changes", "t", "--to", 9, status=1).stderr
     assert "start after" in cenote("changes", "t", "--after", 3, "--to", 2, status=1).stderr
     assert "changelog-producer" in cenote("changes", "t", "--mode", "changelog", status=1).stderr

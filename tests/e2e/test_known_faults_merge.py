@@ -134,3 +134,17 @@ def test_a_projection_keeps_the_sequence_group_that_removes_the_row(cenote):
     assert cenote.read("t", ["id", "a"]) == records("id a", (2, 11))
     assert cenote.read("t", ["a"]) == [{"a": 11}]
     assert cenote.count("t") == 1
+
+
+def test_a_lookup_reads_one_dynamic_bucket_and_does_not_depend_on_its_index(cenote):
+    cenote.create("t", "id INT, v INT", ["id"], options={"dynamic-bucket.target-row-num": 25})
+    cenote.write("t", records("id v", *((i * 37 % 100, i) for i in range(100))))
+
+    def buckets_read(where):
+        return next(row["read"] for row in cenote.rows("explain", "t", "--where", where) if row["item"] == "buckets")
+
+    assert [buckets_read(where) for where in ("id = 37", "id IN (37, 63)", "id > 37")] == [1, 2, 4]
+    assert cenote.read("t", where="id IN (37, 63)") == records("id v", (37, 1), (63, 99))
+    for index in cenote.table_path("t").glob("index/index-*"):
+        index.write_bytes(bytes(index.stat().st_size))
+    assert cenote.read("t", where="id = 37") == records("id v", (37, 1))

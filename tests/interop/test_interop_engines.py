@@ -85,13 +85,18 @@ def test_bitmaps_unite_as_in_java(cenote, java, function):
 
 
 def test_postponed_rows_are_read_as_java_reads_them(cenote, java):
-    java.create("t", "id INT, v STRING", ["id"], options={"bucket": -2})
+    placed = records("id v", *((i, "placed") for i in range(9)))
+    java.create("t", "id INT, v STRING", ["id"], options={"bucket": 3})
+    java.write("t", placed)
+    java.alter("t", ("set", "bucket", "-2"))
     rows = records("id v", (2, "a"), (1, "b"), (2, "c"))
     java.write("t", rows, kinds=["+I", "+I", "-D"])
-    assert cenote.read("t") == java.read("t") == []
+    assert_same_rows(java.read("t"), placed)
+    assert_same_rows(cenote.read("t"), placed)
+    assert [cenote.read("t", where=f"id = {row['id']}")[0] for row in placed] == placed
     changes = [{"rowkind": kind} | row for kind, row in zip(["+I", "+I", "-D"], rows, strict=True)]
-    assert cenote.rows("changes", "t") == changes
-    assert cenote.rows("changes", "t", "--where", "id = 1") == changes[1:2]
+    assert cenote.rows("changes", "t", "--after", 1) == changes
+    assert cenote.rows("changes", "t", "--after", 1, "--where", "id = 1") == changes[1:2]
     assert "bucket=-2" in cenote.write("t", rows, status=1).stderr
     assert "postpone.merge-on-read" in cenote("read", "t", "--set", "postpone.merge-on-read=true", status=1).stderr
 

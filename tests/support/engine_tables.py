@@ -138,7 +138,9 @@ class Table:
 
 
 KIND_FIELD = PLAIN | {"op": Column("STRING", lambda random: random.choice([*ALL_KINDS, "+i", "-d"]))}
-IN_ONE_GROUP = {"fields.n.sequence-group": ",".join(["a", *RETRACTING])}
+# Merged retracts are retracted again, so an exact product would soon be divided by zero.
+REPEATABLE = {name: column for name, column in RETRACTING.items() if name not in ("product_long", "product_decimal")}
+IN_ONE_GROUP = {"fields.n.sequence-group": ",".join(["a", *REPEATABLE])}
 IN_ONE_ADDING_GROUP = {"fields.n.sequence-group": ",".join(ADDING)}
 REMOVING_GROUP = GROUPS | {"partial-update.remove-record-on-sequence-group": "m"}
 DYNAMIC = {"bucket": -1, "dynamic-bucket.target-row-num": 5}
@@ -164,14 +166,16 @@ TABLES = {
     ),
     "partial-update in groups": Table("partial-update", GROUPED, ALL_KINDS, GROUPS | {"changelog-producer": "input"}),
     "partial-update removing by group": Table("partial-update", GROUPED, ALL_KINDS, REMOVING_GROUP),
-    "partial-update retracting": Table("partial-update", PLAIN | RETRACTING, ALL_KINDS, IN_ONE_GROUP),
+    "partial-update retracting": Table("partial-update", PLAIN | REPEATABLE, ALL_KINDS, IN_ONE_GROUP),
     "partial-update aggregating": Table("partial-update", PLAIN | ADDING, ADDS, IN_ONE_ADDING_GROUP),
     # Java makes an insert of any record that it sends back to its old partition, even of a retract.
     "partial-update across partitions": Table("partial-update", PLAIN, ["+I"], across_partitions=True),
     "aggregation": Table("aggregation", PLAIN | RETRACTING | ADDING, ADDS),
     "aggregation retracting": Table("aggregation", PLAIN | RETRACTING | ignoring_retracts(ADDING), ALL_KINDS),
     "aggregation removing": Table("aggregation", SUMS, ALL_KINDS, {"aggregation.remove-record-on-delete": "true"}),
-    "aggregation with lookups": Table("aggregation", SUMS, ADDS, {"changelog-producer": "lookup", "fields.default-aggregate-function": "max"}),
+    "aggregation with lookups": Table(
+        "aggregation", SUMS, ADDS, {"changelog-producer": "lookup", "fields.default-aggregate-function": "max"}
+    ),
     "aggregation with vectors": Table("aggregation", SUMS, ADDS, DYNAMIC | {"deletion-vectors.enabled": "true"}),
     "aggregation by full compaction": Table("aggregation", SUMS, ALL_KINDS, {"changelog-producer": "full-compaction"}),
 }

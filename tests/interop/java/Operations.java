@@ -19,6 +19,8 @@ final class Operations {
                     Map.entry("consumers", History::consumers),
                     Map.entry("read", Reads::read),
                     Map.entry("bench", Benchmark::run),
+                    Map.entry("bitmaps", Bitmaps::encode),
+                    Map.entry("bitmap-numbers", Bitmaps::decode),
                     Map.entry("lookup", Reads::lookup),
                     Map.entry("files", Reads::files));
 
