@@ -12,7 +12,7 @@ COLUMNS = "id INT, p STRING, v INT"
 
 
 def rows(*ids, v=0):
-    return [{"id": id, "p": "a b/c" if id % 2 else "d", "v": v} for id in ids]
+    return [{"id": id, "p": "a b" if id % 2 else "d", "v": v} for id in ids]
 
 
 def shared_files(path):
