@@ -45,6 +45,7 @@ cenote_status cn_restore(const cn_subject *subject, int64_t snapshot_id, const c
     cenote_status status = history->create_tag(subject, &guard, err);
     if (status == CENOTE_OUTCOME_UNKNOWN && err) err->code = CENOTE_IO; /* the rows are certainly not committed */
     if (status != CENOTE_OK) return status == CENOTE_OUTCOME_UNKNOWN ? CENOTE_IO : status;
+    commit.restored_tag = tag ? tag : guard.name;
     status = commit_if_unchanged(subject, tag, &commit, result, err);
 
     bool files_came_back = status == CENOTE_OK && result->outcome == CN_COMMITTED &&

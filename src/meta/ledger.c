@@ -7,6 +7,7 @@
 #include "meta/hold.h"
 
 #include "meta/manifest.h"
+#include "meta/tag.h"
 
 #define STRAY_CHECKS 2
 
@@ -56,6 +57,17 @@ static cenote_status confirm_schemas(const cn_site *site, const cn_publication *
     if (!publication->parent) CN_TRY(cn_site_id_exists(site, "schema", latest_id + 1, &has_later, err));
     if (status == CENOTE_OK && cn_schema_same_layout(&stored, written) && has_latest && !has_later) return CENOTE_OK;
     return cn_fail(err, CENOTE_CONFLICT, "the table's schemas changed during the commit");
+}
+
+/* A rollback drops the tags of what it discards, and deletes their files. Trying again would not bring them back. */
+static cenote_status confirm_keeper(const cn_site *site, const cn_publication *publication, cn_arena *scratch,
+                                    cenote_error *err) {
+    cn_tag tag;
+    cenote_status status = cn_tag_load(site, publication->keeper, scratch, &tag, err);
+    if (status != CENOTE_NOT_FOUND) CN_TRY(status);
+    if (status == CENOTE_OK && cn_snapshot_same(&tag.snapshot, publication->kept)) return CENOTE_OK;
+    return cn_fail(err, CENOTE_NOT_FOUND, "snapshot %" PRId64 " was discarded while it was being restored",
+                   publication->kept->id);
 }
 
 /* While the hold lasts, no rollback can take a snapshot that did land and so make it seem not to have. */
@@ -121,6 +133,7 @@ static cenote_status ledger_publish(cn_ledger *base, const cn_publication *publi
     CN_SET(path, cn_site_id_path(site, "snapshot", snapshot->id, &scratch), err);
     CN_TRY(confirm_parent(site, publication->parent, &scratch, err));
     if (cn_hold_excludes(&hold) && publication->config) CN_TRY(confirm_schemas(site, publication, &scratch, err));
+    if (publication->keeper) CN_TRY(confirm_keeper(site, publication, &scratch, err));
     CN_TRY(cn_hold_confirm(&hold, err));
 
     bool enforced = true;

@@ -19,6 +19,8 @@ typedef struct {
     const cn_snapshot *parent;   /* NULL for the first */
     cn_manifest_entries delta;   /* for catalogs that keep partition statistics */
     const cn_table_config *config;
+    const char *keeper;      /* a tag without which the files may be gone; or NULL */
+    const cn_snapshot *kept; /* what that must still name */
 } cn_publication;
 
 /* What a catalog demands of one read: Paimon's predicates and transforms, as JSON text. */

@@ -20,6 +20,7 @@ typedef struct {
     cn_overwrite overwrite;
     const cn_predicate *partitions; /* on config->partition.type; NULL matches all */
     const cn_snapshot *restored;    /* with CN_OVERWRITE_ALL and no messages: the state to bring back; or NULL */
+    const char *restored_tag;       /* the tag that keeps its files until then; or NULL */
 
     const char *user; /* NULL: a fresh one */
     /* With an identifier, the commit is skipped if the user's newest snapshot has that one or a higher. */

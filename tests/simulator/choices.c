@@ -11,6 +11,7 @@ static const uint8_t weights[SIM_KINDS] = {
 };
 
 static sim_kind pick_kind(void) {
+    if (!world.is_alone && sim_one_in(2)) return world.favourites[sim_below(CN_COUNT(world.favourites))];
     for (;;) {
         sim_kind kind = (sim_kind)sim_below(SIM_KINDS);
         if (sim_below(weights[SIM_DO_write]) < weights[kind]) return kind;
@@ -114,6 +115,10 @@ void sim_choose(sim_operation *out) {
     do {
         *out = (sim_operation){.kind = pick_kind(), .partition = -1, .result = CENOTE_COMMIT_RESULT_INIT};
         out->branch = pick_branch(0, is_whole);
+        /* Rivals mostly meet on the branches that the first process uses. */
+        const sim_operation *first = world.processes[0].operation;
+        int shared = !first ? -1 : sim_one_in(2) || first->other == 0 ? first->branch : first->other;
+        if (shared >= 0 && is_whole(shared) && !sim_one_in(4)) out->branch = shared;
         out->option = sim_one_in(2);
     } while (!pick_details(out));
     if (sim_changes_branches(out)) world.branches[out->other].is_reserved = true;

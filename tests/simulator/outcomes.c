@@ -15,7 +15,6 @@ static bool may_refuse(const sim_operation *self, cenote_status status) {
                (status == CENOTE_INVALID && sim_count(self->branch, SIM_TAG) > 0) ||
                (status == CENOTE_CORRUPT && sim_has_gap(self->other));
     case SIM_DO_rollback: return status == CENOTE_INVALID && self->target->kind == SIM_TAG;
-    case SIM_DO_restore: return status == CENOTE_CONFLICT && self->target->kind == SIM_TAG;
     case SIM_DO_branch: return status == CENOTE_EXISTS && self->option; /* its fork tag's name is taken */
     case SIM_DO_expire:
     case SIM_DO_vacuum: return status == CENOTE_CORRUPT && sim_has_broken_branch();

@@ -128,6 +128,7 @@ static void create_table(void) {
     world.has_key = sim_one_in(2);
     world.is_partitioned = sim_one_in(3);
     sim_trace("locks: %d, key: %d, partitions: %d", world.has_locks, world.has_key, world.is_partitioned);
+    for (size_t i = 0; i < CN_COUNT(world.favourites); i++) world.favourites[i] = (sim_kind)sim_below(SIM_KINDS);
     choose_options(&options);
     cenote_open_options access = {sizeof access, .store = world.checker.store};
     cenote_definition definition = {sizeof definition, "id INT, part INT, v0 INT", .options = options.items,
@@ -160,7 +161,7 @@ static void run_process(sim_process *process) {
 
 static void take_step(void) {
     world.now_ms += sim_one_in(4) ? 2 * SIM_HOUR_MS : 1000;
-    world.is_alone = !sim_one_in(4);
+    world.is_alone = !sim_one_in(3);
     world.totals.steps++;
     world.totals.races += !world.is_alone;
     sim_trace("--- step");

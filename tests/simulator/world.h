@@ -98,8 +98,9 @@ typedef struct {
     sim_totals totals;
 
     bool has_locks, has_key, is_partitioned, hides_level_0;
-    bool is_alone;        /* this step has one process */
-    int readers, writers; /* holders of the lock */
+    sim_kind favourites[3]; /* half of what this history's rivals do, so that rare kinds meet each other */
+    bool is_alone;          /* this step has one process */
+    int readers, writers;   /* holders of the lock */
     sim_process processes[SIM_PROCESSES], checker;
 
     cn_map paths, commit_names;

@@ -67,6 +67,8 @@ cenote_status cn_draft_restore(const cn_commit_job *job, cn_manifests inherited,
     CN_TRY(add_difference(live, wanted, CN_ENTRY_DELETE, delta, err));
     CN_TRY(add_difference(wanted, live, CN_ENTRY_ADD, delta, err));
     if (job->spec->dry_run) return CENOTE_OK;
+    draft->publication.keeper = job->spec->restored_tag;
+    draft->publication.kept = restored;
     draft->snapshot.index_manifest = restored->index_manifest;
     draft->snapshot.changelog_list = (cn_list_file){NULL, CN_ABSENT};
     CN_TRY(encode_list(job, live, draft, &draft->snapshot.base_list, err));

@@ -317,6 +317,28 @@ static void a_rollback_while_expiry_plans_keeps_its_target(void **state) {
     assert_string_equal(forks_read(self, NULL, NULL), "1");
 }
 
+static void roll_back_once(void *argument, store_call call) {
+    lake *self = argument;
+    cenote_rollback_options options = {sizeof options, .snapshot_id = 1};
+    if (strcmp(call.operation, "put") != 0 || !strstr(call.path, "/manifest/")) return;
+    self->faulty.before = NULL;
+    LAKE_OK(cenote_table_rollback(self->table, &options, NULL, NULL, &self->err));
+}
+
+static void a_restore_fails_if_a_rollback_takes_its_files(void **state) {
+    lake *self = start(state);
+    cenote_error err;
+    forks_write(self, NULL, "1 2");
+    overwrite(self, "3,x");
+    struct cn_pool *pool = CN_MOVE(self->context->pool);
+    self->faulty.before = roll_back_once;
+    self->faulty.argument = self;
+    cenote_status status = cenote_table_restore(self->table, 2, NULL, NULL, NULL, &err);
+    self->context->pool = pool;
+    assert_int_equal(status, CENOTE_NOT_FOUND);
+    assert_string_equal(forks_read(self, NULL, NULL), "1");
+}
+
 static void bad_arguments_are_refused_before_any_change(void **state) {
     lake *self = start(state);
     cenote_expire_options kinds = {sizeof kinds, 1, .only = 64}, age = {sizeof age, 1, .older_than_ms = -2};
@@ -347,6 +369,7 @@ int main(void) {
         LAKE_TEST(a_branch_made_while_expiry_runs_keeps_its_files),
         LAKE_TEST(a_consumer_set_while_expiry_plans_keeps_its_snapshots),
         LAKE_TEST(a_rollback_while_expiry_plans_keeps_its_target),
+        LAKE_TEST(a_restore_fails_if_a_rollback_takes_its_files),
         LAKE_TEST(bad_arguments_are_refused_before_any_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
