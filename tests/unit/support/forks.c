@@ -90,13 +90,18 @@ const char *forks_list(lake *self, const char *directory) {
     return names;
 }
 
-forks_image forks_save(lake *self) {
+/* Only the files under `prefix` get their contents. */
+static forks_image save_part(lake *self, const char *prefix) {
     forks_image image;
     LAKE_OK(cn_store_list(self->memory, FORKS_ROOT, true, &self->arena, &image.files, &self->err));
     image.contents = cn_arena_alloc(&self->arena, image.files.count, sizeof *image.contents);
-    for (size_t i = 0; i < image.files.count; i++) image.contents[i] = content_of(self, image.files.items[i].name);
+    for (size_t i = 0; i < image.files.count; i++)
+        if (cn_starts_with(image.files.items[i].name, prefix))
+            image.contents[i] = content_of(self, image.files.items[i].name);
     return image;
 }
+
+forks_image forks_save(lake *self) { return save_part(self, ""); }
 
 void forks_load(lake *self, forks_image image) {
     delete_everything(self);
@@ -118,7 +123,7 @@ void forks_expect(lake *self, forks_image image, const char *prefix) {
     CN_AUTO(cn_buffer) expected = {0};
     CN_AUTO(cn_buffer) actual = {0};
     describe(image, prefix, &expected);
-    describe(forks_save(self), prefix, &actual);
+    describe(save_part(self, prefix), prefix, &actual);
     assert_string_equal(cn_buffer_text(&actual), cn_buffer_text(&expected));
 }
 
