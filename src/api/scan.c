@@ -6,6 +6,7 @@
 #include "column/arrow.h"
 #include "table/changes/feed.h"
 #include "table/fallback.h"
+#include "table/query/query.h"
 #include "table/read.h"
 #include "table/system/explain.h"
 #include "table/system/listing.h"
@@ -19,6 +20,7 @@ struct cenote_scan {
     cenote_context *context; /* the table's */
     cn_selector selector;    /* of a system table, which is listed anew for each read */
     cn_arena arena;
+    cn_query *query; /* NULL for a system table */
     cn_scan *data;
     const cn_change_range *changes; /* with `data`, if the table's options ask for an incremental read */
     cn_system_scan *listing;
@@ -86,17 +88,20 @@ static cenote_status open_data(cenote_scan *scan, cn_scan_spec spec, cenote_erro
 }
 
 static cenote_status read_data(cenote_scan *scan, cn_stream **out, cenote_error *err) {
-    if (!scan->changes) return cn_fallback_read(scan->data, out, err);
-    cn_stream *records;
-    CN_TRY(cn_feed_open(scan->data, scan->changes, (cn_feed_listener){0}, &records, err));
-    return cn_scan_present(scan->data, records, out, err);
+    cn_stream *rows;
+    CN_TRY(scan->changes ? cn_feed_open(scan->data, scan->changes, (cn_feed_listener){0}, &rows, err)
+                         : cn_fallback_read(scan->data, &rows, err));
+    if (scan->changes) CN_TRY(cn_scan_present(scan->data, rows, &rows, err));
+    return cn_query_rows(scan->query, rows, out, err);
 }
 
-static cenote_status open_scan(cenote_table *table, const cn_scan_spec *spec, cenote_scan **out, cenote_error *err) {
+static cenote_status open_scan(cenote_table *table, cn_scan_spec *spec, cenote_scan **out, cenote_error *err) {
     CN_AUTO(scan_ref) scan = NULL;
     CN_SET(scan, malloc(sizeof *scan), err);
     *scan = (cenote_scan){
         .table = cn_api_retain_table(table), .context = table->catalog->context, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    CN_TRY(table->system ? cn_query_check_system(table->table, table->system->name, err)
+                         : cn_query_open(table->table, spec, &scan->query, err));
     if (table->system && table->system->list) {
         CN_TRY(keep_selector(scan, spec->selector, err));
         CN_TRY(cn_system_scan_open(table->table, table->system, spec, &scan->listing, err));
@@ -104,6 +109,7 @@ static cenote_status open_scan(cenote_table *table, const cn_scan_spec *spec, ce
     } else {
         CN_TRY(open_data(scan, *spec, err));
     }
+    if (scan->query && scan->query->type) scan->type = scan->query->type;
     *out = CN_MOVE(scan);
     return CENOTE_OK;
 }
@@ -134,6 +140,7 @@ void cenote_scan_close(cenote_scan *scan) {
     if (!scan) return;
     cn_plan_clear(&scan->plan);
     cn_scan_release(scan->data);
+    cn_query_release(scan->query);
     cn_system_scan_release(scan->listing);
     cenote_table_close(scan->table);
     cn_arena_clear(&scan->arena);
@@ -167,7 +174,7 @@ cenote_status cenote_table_read(cenote_table *table, const cenote_scan_options *
 
 cenote_status cenote_scan_count(cenote_scan *scan, uint64_t *out, cenote_error *err) {
     CN_REQUIRE(err, scan, out);
-    if (scan->changes) {
+    if (scan->changes || (scan->query && scan->query->filter)) {
         cn_stream *rows;
         *out = 0;
         CN_TRY(read_data(scan, &rows, err));
@@ -248,5 +255,6 @@ cenote_status cenote_scan_read_split(cenote_scan *scan, cenote_bytes split, stru
     CN_TRY(check_has_splits(scan, err));
     cn_stream *stream;
     CN_TRY(cn_scan_read_split(scan->data, split, &stream, err));
+    CN_TRY(cn_query_rows(scan->query, stream, &stream, err));
     return cn_arrow_export_stream(scan->context, scan->type, stream, out, err);
 }

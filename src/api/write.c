@@ -7,12 +7,14 @@
 #include "column/arrow.h"
 #include "column/type_text.h"
 #include "history/upkeep/upkeep.h"
+#include "table/plain/plain.h"
 #include "table/shard.h"
 #include "table/staged_files.h"
 
 struct cenote_writer {
     cenote_table *table;
     cn_table_writer *writer;      /* NULL from a checkpoint until the next step */
+    cn_plain_writer *plain;       /* in its place, for a format table */
     cenote_write_options options; /* a copy; its monitor is retained */
     int64_t checkpoint_id;        /* the last, or -1 */
     bool ended;
@@ -109,7 +111,8 @@ cenote_status cenote_writer_open(cenote_table *table, const cenote_write_options
     self->table = cn_api_retain_table(table);
     self->checkpoint_id = -1;
     CN_TRY(keep_options(self, given, err));
-    CN_TRY(cn_table_writer_open(table->table, &given, &self->writer, err));
+    CN_TRY(cn_schema_is_plain(&table->table->schema) ? cn_plain_writer_open(table->table, &given, &self->plain, err)
+                                                     : cn_table_writer_open(table->table, &given, &self->writer, err));
     *out = CN_MOVE(self);
     return CENOTE_OK;
 }
@@ -117,6 +120,7 @@ cenote_status cenote_writer_open(cenote_table *table, const cenote_write_options
 void cenote_writer_close(cenote_writer *writer) {
     if (!writer) return;
     cn_table_writer_close(writer->writer);
+    cn_plain_writer_close(writer->plain);
     if (cn_api_table_is_staged(writer->table)) cn_catalog_tidy_table(writer->table->table, writer->table->birth);
     cn_monitor_release(writer->options.monitor);
     cenote_table_close(writer->table);
@@ -128,7 +132,7 @@ void cenote_writer_close(cenote_writer *writer) {
 static cenote_status begin_step(cenote_writer *writer, cenote_error *err) {
     if (writer->ended) return cn_fail(err, CENOTE_INVALID, "the writer has failed or ended, so it can only be closed");
     writer->ended = true;
-    if (writer->writer) return CENOTE_OK;
+    if (writer->writer || writer->plain) return CENOTE_OK;
     return cn_table_writer_open(writer->table->table, &writer->options, &writer->writer, err);
 }
 
@@ -147,7 +151,8 @@ cenote_status cenote_writer_write(cenote_writer *writer, struct ArrowArrayStream
     const cn_type *type;
     cn_stream *stream;
     CN_TRY(cn_arrow_import_stream(writer->table->catalog->context, rows, &arena, &type, &stream, err));
-    CN_TRY(cn_table_writer_write(writer->writer, type, stream, err));
+    CN_TRY(writer->plain ? cn_plain_writer_write(writer->plain, type, stream, err)
+                         : cn_table_writer_write(writer->writer, type, stream, err));
     writer->ended = false;
     return CENOTE_OK;
 }
@@ -167,7 +172,10 @@ cenote_status cenote_writer_commit(cenote_writer *writer, cenote_commit_result *
     CN_TRY(cn_api_check_commit_result(result, err));
     CN_TRY(check_not_streaming(writer, err));
     CN_TRY(begin_step(writer, err));
-    return finish_and_commit(writer, result, err);
+    if (!writer->plain) return finish_and_commit(writer, result, err);
+    cn_commit_result done;
+    CN_TRY(cn_plain_writer_commit(writer->plain, &done, err));
+    return cn_api_report_commit(&done, result, err);
 }
 
 cenote_status cenote_writer_checkpoint(cenote_writer *writer, int64_t commit_id, cenote_commit_result *result,
@@ -210,7 +218,7 @@ cenote_status cenote_writer_prepare(cenote_writer *writer, cenote_bytes *message
     CN_TRY(check_not_streaming(writer, err));
     CN_TRY(begin_step(writer, err));
     CN_AUTO(cn_buffer) bytes = {0};
-    CN_TRY(cn_table_writer_prepare(writer->writer, &bytes, err));
+    CN_TRY(writer->plain ? cn_plain_writer_prepare(writer->plain, &bytes, err) : cn_table_writer_prepare(writer->writer, &bytes, err));
     cn_buffer handed = CN_MOVE(bytes);
     *message = cn_buffer_bytes(&handed);
     return CENOTE_OK;
@@ -273,8 +281,9 @@ cenote_status cenote_table_commit(cenote_table *table, const cenote_bytes *messa
     CN_TRY(parse_messages(messages, message_count, &arena, &parsed, err));
     CN_TRY(settle_table(table, &given, err));
     cn_commit_result done;
-    CN_TRY(cn_table_commit(table->table, parsed, &given, &done, err));
-    cn_upkeep_after_commit(table->table, &done);
+    bool is_plain = cn_schema_is_plain(&table->table->schema);
+    CN_TRY((is_plain ? cn_plain_table_commit : cn_table_commit)(table->table, parsed, &given, &done, err));
+    if (!is_plain) cn_upkeep_after_commit(table->table, &done);
     return cn_api_report_commit(&done, result, err);
 }
 
@@ -285,7 +294,7 @@ cenote_status cenote_table_abort(cenote_table *table, const cenote_bytes *messag
     CN_AUTO(cn_arena) arena = {0};
     cn_messages parsed;
     CN_TRY(parse_messages(messages, message_count, &arena, &parsed, err));
-    CN_TRY(cn_table_abort(table->table, parsed, err));
+    CN_TRY((cn_schema_is_plain(&table->table->schema) ? cn_plain_abort : cn_table_abort)(table->table, parsed, err));
     if (cn_api_table_is_staged(table)) cn_catalog_tidy_table(table->table, table->birth);
     return CENOTE_OK;
 }

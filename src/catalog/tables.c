@@ -5,6 +5,7 @@
 
 #include "catalog/definition.h"
 #include "store/uri.h"
+#include "table/plain/plain.h"
 
 typedef struct {
     cenote_catalog *catalog;
@@ -98,7 +99,9 @@ cenote_status cn_catalog_make_table(cenote_catalog *catalog, const cn_identifier
 
     CN_AUTO(cn_arena) arena = {0};
     cn_schema schema;
-    CN_TRY(cn_schema_define(&creation->definition, cn_now_ms(catalog->context), &arena, &schema, err));
+    bool is_plain = catalog->ops->remote && cn_definition_is_plain(&creation->definition);
+    CN_TRY((is_plain ? cn_plain_schema_define : cn_schema_define)(&creation->definition, cn_now_ms(catalog->context),
+                                                                  &arena, &schema, err));
     *birth = (cn_birth){.is_new = true, .with_database = creation->flags & CENOTE_WITH_DATABASE};
     if (creation->flags & CENOTE_ON_COMMIT) {
         if (catalog->ops->place_table) return stage(name, &schema, out, birth, err);

@@ -160,6 +160,16 @@ cenote_status cn_store_copy(cenote_store *store, const char *from, const char *t
     return cn_store_put(store, to, cn_buffer_bytes(&content), CN_PUT_REPLACE, err);
 }
 
+cenote_status cn_store_move(cenote_store *store, const char *from, const char *to, cenote_error *err) {
+    CN_AUTO(cn_route) route = {0};
+    CN_TRY(cn_store_route(store, from, &route, err));
+    /* With a lease, both names must be served by the same one. */
+    if (route.leased) store = route.leased;
+    if (route.backend->renames_files) return cn_store_rename_directory(store, from, to, err);
+    CN_TRY(cn_store_copy(store, from, to, err));
+    return cn_store_delete(store, &from, 1, err);
+}
+
 cenote_status cn_store_delete(cenote_store *store, const char *const *paths, size_t count, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     CN_AUTO(cn_route) route = {0};

@@ -80,6 +80,8 @@ void cn_store_prepare_create(cenote_store *store, const char *directory);
 
 /* Replaces `to`, which may be on another backend. */
 CN_CHECKED cenote_status cn_store_copy(cenote_store *store, const char *from, const char *to, cenote_error *err);
+/* Gives a file a fresh name, under which it is whole and durable as soon as it is there. */
+CN_CHECKED cenote_status cn_store_move(cenote_store *store, const char *from, const char *to, cenote_error *err);
 
 /* Missing files are no error. */
 CN_CHECKED cenote_status cn_store_delete(cenote_store *store, const char *const *paths, size_t count,

@@ -12,6 +12,7 @@
 #include "table/buckets.h"
 #include "table/joined/ranges.h"
 #include "table/lookup.h"
+#include "table/plain/plain.h"
 
 typedef struct {
     const cn_scan *scan;
@@ -177,6 +178,8 @@ static cenote_status check_features(const cn_scan *scan, cn_splits splits, cenot
 }
 
 cenote_status cn_plan_build(const cn_scan *scan, cn_plan *out, cenote_error *err) {
+    if (cn_schema_is_plain(scan->config->schema))
+        return cn_plain_plan_build(scan->table, scan->partition_filter, out, err);
     CN_AUTO(cn_plan) plan = {0};
     CN_AUTO(planner) self = {.scan = scan};
     CN_TRY(cn_pruner_init(scan, &plan.arena, &self.pruner, err));
@@ -199,6 +202,7 @@ cenote_status cn_plan_build(const cn_scan *scan, cn_plan *out, cenote_error *err
 }
 
 cenote_status cn_plan_totals(const cn_scan *scan, cn_plan_counts *out, cenote_error *err) {
+    if (cn_schema_is_plain(scan->config->schema)) return cn_plain_plan_totals(scan->table, out, err);
     CN_AUTO(cn_arena) arena = {0};
     cn_manifests manifests;
     cn_splits buckets;

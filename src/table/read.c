@@ -8,6 +8,7 @@
 #include "table/files_ahead.h"
 #include "table/joined/join.h"
 #include "table/joined/ranges.h"
+#include "table/plain/plain.h"
 #include "table/prune.h"
 #include "table/section_read.h"
 
@@ -128,6 +129,8 @@ static cenote_status add_kind_column(reader *self, cenote_error *err) {
 
 static cenote_status open_raw(reader *self, const cn_split *split, const cn_data_file *file, cn_stream **out,
                               cenote_error *err) {
+    if (cn_schema_is_plain(self->scan->config->schema))
+        return cn_plain_file_stream_open(&self->raw, (cn_file_choice){.split = split, .file = file}, out, err);
     int64_t live_rows = cn_data_file_live_rows(file);
     cn_file_choice choice = {.split = split, .file = file, .assume_inserts = !cn_table_has_key(self->scan->config)};
     if (!self->unread_rows || self->raw.filter || live_rows == CN_ABSENT)

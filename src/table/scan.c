@@ -78,7 +78,7 @@ cenote_status cn_scan_open(cn_table *table, const cn_scan_spec *spec, cn_scan **
     scan->batch_rows = spec->batch_rows ? CN_MIN(spec->batch_rows, MAX_BATCH_ROWS) : CN_BATCH_ROWS;
 
     CN_TRY(choose_version(scan, spec, err));
-    CN_TRY(cn_features_check(scan->config, CN_ACCESS_READ, err));
+    CN_TRY((spec->by_query ? cn_features_check_query : cn_features_check)(scan->config, CN_ACCESS_READ, err));
     CN_TRY(cn_schemas_open(&table->site, scan->config->schema, &scan->schemas, err));
     CN_TRY(bind(scan, spec, err));
     *out = CN_MOVE(scan);

@@ -35,6 +35,7 @@ typedef struct {
     cn_kinds kinds;
     size_t batch_rows; /* 0: the default */
     bool no_pruning;
+    bool by_query; /* set by query/query.h alone */
     cenote_monitor *monitor;
 } cn_scan_spec;
 

@@ -54,9 +54,10 @@ static cenote_status send_call(cn_rest_client *client, const cn_rest_call *call,
     return reword(call, &refusal, err);
 }
 
-/* The parser's own message quotes the text, which may be a token. */
+/* The parser's own message quotes the text, which may be a token. A repeated key could hide a column mask. */
 static cenote_status parse_reply(const cn_rest_call *call, const cn_buffer *text, json_t **out, cenote_error *err) {
-    if (cn_meta_json_parse(cn_buffer_bytes(text), out, NULL) == CENOTE_OK) return CENOTE_OK;
+    *out = text->size ? json_loadb((const char *)text->data, text->size, JSON_REJECT_DUPLICATES, NULL) : NULL;
+    if (json_is_object(*out)) return CENOTE_OK;
     return cn_fail(err, CENOTE_CORRUPT, "the catalog's reply to %s %s is not a JSON object",
                    cn_rest_routes[call->route].method, cn_rest_routes[call->route].pattern);
 }

@@ -8,5 +8,7 @@ cenote_status cn_local_store_open(cenote_context *context, cenote_store **out, c
     cn_local_add_reading(&ops);
     cn_local_add_writing(&ops);
     cn_local_add_directories(&ops);
-    return cn_store_new(context, &ops, context, out, err);
+    CN_TRY(cn_store_new(context, &ops, context, out, err));
+    (*out)->renames_files = true;
+    return CENOTE_OK;
 }

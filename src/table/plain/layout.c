@@ -2,6 +2,7 @@
 #include "table/plain/layout.h"
 
 #include "base/pool.h"
+#include "base/utf8.h"
 #include "column/java_text.h"
 #include "column/type_text.h"
 #include "column/value_text.h"
@@ -34,15 +35,8 @@ cenote_status cn_plain_partition_value(const cn_table_config *config, size_t col
     const cn_field *field = &config->partition.type->fields[column];
     *out = (cn_value){.bytes = cn_bytes_of(text), .is_null = strcmp(text, config->default_partition_name) == 0};
     if (out->is_null) return CENOTE_OK;
-    /* Paimon's legacy names spell dates and times as the numbers that they are stored as. */
-    bool may_be_number = field->type->id == CN_TYPE_DATE || field->type->id == CN_TYPE_TIME;
-    int64_t number;
-    if (may_be_number && cn_text_to_int(out->bytes, &number) && number >= INT32_MIN && number <= INT32_MAX) {
-        *out = (cn_value){.integer = number};
-        return CENOTE_OK;
-    }
-    if (cn_value_parse(field->type, cn_bytes_of(text), out, NULL) == CENOTE_OK) return CENOTE_OK;
-    if (cn_type_layout(field->type) == CN_LAYOUT_FIXED && cn_java_parse(field->type, cn_bytes_of(text), out))
+    if (cn_type_layout(field->type) == CN_LAYOUT_FIXED ? cn_java_parse(field->type, cn_bytes_of(text), out)
+                                                       : cn_utf8_valid_size(out->bytes) == out->bytes.size)
         return CENOTE_OK;
     return cn_fail(err, CENOTE_INVALID, "'%s' is not a value of the partition column %s %s",
                    cn_text_excerpt(cn_bytes_of(text)).text, field->name, cn_type_name(field->type).text);

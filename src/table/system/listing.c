@@ -12,6 +12,7 @@ static cenote_status choose_version(cn_system_scan *scan, cn_selector selector, 
     else if (selector.snapshot_id || selector.tag || selector.as_of)
         return cn_fail(err, CENOTE_INVALID, "$%s does not belong to a snapshot, so it cannot be read as of one",
                        scan->definition->name);
+    scan->source.table = scan->table;
     scan->source.site = &scan->table->site;
     scan->source.config = version.config;
     scan->source.snapshot = version.snapshot;

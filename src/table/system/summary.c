@@ -1,5 +1,6 @@
 /* summary.c: a table at a glance: where it is, its columns, keys and options, its size, and its files by level. */
 #include "column/type_text.h"
+#include "table/plain/plain.h"
 #include "table/system/live_files.h"
 
 #include <stdio.h>
@@ -104,8 +105,17 @@ static cenote_status add_levels(cn_splits buckets, cn_rows *rows, cenote_error *
     return CENOTE_OK;
 }
 
+static cenote_status add_plain_size(const cn_table *table, cn_rows *rows, cenote_error *err) {
+    cn_plan_counts totals;
+    CN_TRY(cn_plain_plan_totals(table, &totals, err));
+    CN_TRY(add_number(rows, "size", "partitions", (int64_t)totals.partitions, err));
+    CN_TRY(add_number(rows, "size", "files", (int64_t)totals.files, err));
+    return add_number(rows, "size", "bytes", (int64_t)totals.size_bytes, err);
+}
+
 static cenote_status list_summary(const cn_system_source *source, cn_rows *rows, cenote_error *err) {
     CN_TRY(add_definition(source, rows, err));
+    if (cn_schema_is_plain(source->config->schema)) return add_plain_size(source->table, rows, err);
     cn_splits buckets;
     CN_TRY(cn_system_live_files(source, false, &rows->arena, &buckets, err));
     CN_TRY(add_size(buckets, rows, err));

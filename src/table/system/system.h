@@ -5,6 +5,7 @@
 
 #include "table/scan.h"
 #include "table/system/rows.h"
+#include "table/table.h"
 
 /* The table that is being listed. */
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     const cn_table_config *config;
     const cn_snapshot *snapshot; /* the one chosen; NULL if the table has none */
     cenote_monitor *monitor;     /* or NULL */
+    const cn_table *table;
 } cn_system_source;
 
 typedef struct {
