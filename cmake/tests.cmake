@@ -1,4 +1,4 @@
-# One cmocka program for each tests/unit/**/test_*.c, and one plain program for each tests/tools/*.c.
+# One cmocka program for each tests/unit/**/test_*.c, and one plain program for each tests/tools/*.c and one example.
 # Each target is named after its file. `unit_tests`, `thread_tests` and `test_tools` build them in groups.
 enable_testing()
 add_custom_target(unit_tests)
@@ -43,7 +43,7 @@ foreach(source IN LISTS unit_sources)
 endforeach()
 
 cenote_sources(tool_sources tests/tools)
-foreach(source IN LISTS tool_sources)
+foreach(source IN LISTS tool_sources ITEMS examples/own_store.c)
     cmake_path(GET source STEM name)
     cenote_test_program(${name} ${source} tools test_tools)
 endforeach()

@@ -9,3 +9,6 @@ target_link_libraries(orders PRIVATE cenote::cenote)
 
 add_executable(orders_static orders.c)
 target_link_libraries(orders_static PRIVATE cenote::static)
+
+add_executable(own_store own_store.c)
+target_link_libraries(own_store PRIVATE cenote::cenote)

@@ -78,32 +78,39 @@ need_python() {
 
 need_peers() { need_environment "$cache/peers" requirements/peers.txt; }
 
-# Compiles the driver of Java Paimon. Afterwards `java @build/java/driver.args` starts it.
-# java_driver NAME JARS MAVEN-OPTION SOURCE...: fetches one release of Java Paimon, and compiles a driver in build/NAME.
-java_driver() {
-    local source=tests/interop/java output=$PWD/build/$1 jars=$2 release=$3
-    shift 3
-    if [[ ! -d $jars ]]; then
-        say "Fetching Java Paimon into $jars"
-        quietly mvn --batch-mode --file $source/pom.xml "$release" dependency:copy-dependencies \
-            -DoutputDirectory="$jars.partial" || return
-        mv "$jars.partial" "$jars"
-    fi
-    if grep -qsF "$jars/" "$output/driver.args" && [[ -z $(find $source -newer "$output/driver.args") ]]; then return; fi
-    say "Compiling the Java driver"
-    rm -rf "$output"
-    mkdir -p "$output"
-    javac -Xlint:all,-path,-try -Werror -proc:none -cp "$jars/*" -d "$output" "$@" || return
-    printf -- '-cp "%s%s"\nDriver\n' "$output" "$(printf ':%s' "$jars"/*.jar)" >"$output/driver.args"
+# fetch_jars SOURCE JARS MAVEN-OPTION: copies what SOURCE/pom.xml names into the folder JARS.
+fetch_jars() {
+    if [[ -d $2 ]]; then return; fi
+    say "Fetching Java Paimon into $2"
+    quietly mvn --batch-mode --file "$1/pom.xml" "$3" dependency:copy-dependencies -DoutputDirectory="$2.partial" || return
+    mv "$2.partial" "$2"
 }
 
+# compile_java NAME MAIN-CLASS CLASS-PATH SOURCE...: afterwards `java @build/NAME/driver.args` starts it.
+compile_java() {
+    local output=$PWD/build/$1 main=$2 classes=$3
+    shift 3
+    if grep -qsF "$classes" "$output/driver.args" && [[ -z $(find "$@" -newer "$output/driver.args") ]]; then return; fi
+    say "Compiling the Java driver in $output"
+    rm -rf "$output"
+    mkdir -p "$output"
+    javac -Xlint:all,-path,-try -Werror -proc:none -cp "${classes#:}" -d "$output" "$@" || return
+    printf -- '-cp "%s%s"\n%s\n' "$output" "$classes" "$main" >"$output/driver.args"
+}
+
+# The REST test server has a class path of its own, since its jar registers test doubles with Paimon.
 need_java() {
-    local source=tests/interop/java jars
+    local source=tests/interop/java rest=tests/rest/java jars rest_jars
     jars=$cache/java/$(cksum <$source/pom.xml | cut -d' ' -f1)
-    need_packages java || return
-    java_driver java "$jars" --quiet $source/*.java || return
-    java_driver java-oldest "$jars-oldest" -Dpaimon.version=0.4.0-incubating \
-        $source/{Driver,Request,Values}.java $source/oldest/*.java
+    rest_jars=$cache/java/$(cksum <$rest/pom.xml | cut -d' ' -f1)
+    need_packages java &&
+        fetch_jars $source "$jars" --quiet &&
+        compile_java java Driver "$(printf ':%s' "$jars"/*.jar)" $source/*.java &&
+        fetch_jars $source "$jars-oldest" -Dpaimon.version=0.4.0-incubating &&
+        compile_java java-oldest Driver "$(printf ':%s' "$jars-oldest"/*.jar)" \
+            $source/{Driver,Request,Values}.java $source/oldest/*.java &&
+        fetch_jars $rest "$rest_jars" --quiet &&
+        compile_java java-rest Servers "$(printf ':%s' "$jars"/*.jar "$rest_jars"/*.jar)" $rest/*.java
 }
 
 # MinIO comes from conda-forge, when it is not on the PATH already.

@@ -9,6 +9,7 @@ typedef struct {
     cn_options spec;                                                               /* values as text, by column */
     int64_t record_count, size_bytes, file_count, last_creation_ms, total_buckets; /* or CN_ABSENT */
     bool done;
+    const char *location; /* NULL, unless the catalog has given it a directory of its own */
 } cn_partition;
 typedef struct {
     cn_partition *items;

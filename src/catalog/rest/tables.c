@@ -17,6 +17,15 @@ static cenote_status get_table(cenote_catalog *catalog, const cn_identifier *ide
     return cn_rest_invoke(cn_rest_client_of(catalog), &call, NULL, reply, err);
 }
 
+/* A server may not know the branches of an external table. */
+static cenote_status find_table(cenote_catalog *catalog, cn_identifier *identifier, json_t **reply, cenote_error *err) {
+    cenote_status status = get_table(catalog, identifier, reply, err);
+    if (status != CENOTE_NOT_FOUND || !identifier->branch) return status;
+    identifier->branch = NULL;
+    bool is_external = get_table(catalog, identifier, reply, NULL) == CENOTE_OK && json_is_true(json_object_get(*reply, "isExternal"));
+    return is_external ? CENOTE_OK : status;
+}
+
 static cenote_status read_reply(const json_t *reply, cn_arena *arena, cn_rest_table *table, const char **location,
                                 cn_schema *schema, cenote_error *err) {
     const char *path;
@@ -51,7 +60,7 @@ static cenote_status prefer_stored_schema(cenote_catalog *catalog, const char *l
     cn_schema stored;
     bool found;
     CN_TRY(find_stored_schema(catalog, location, branch, arena, &site, &stored, &found, err));
-    if (!found) return CENOTE_OK;
+    if (!found) return branch ? cn_catalog_fail(err, CENOTE_NOT_FOUND, "branch", branch) : CENOTE_OK;
     const char *guarded = cn_options_text(&schema->options, CN_QUERY_AUTH_OPTION, NULL);
     *schema = stored;
     return guarded ? cn_options_set(&schema->options, arena, CN_QUERY_AUTH_OPTION, guarded, err) : CENOTE_OK;
@@ -70,14 +79,15 @@ cenote_status cn_rest_load_table(cenote_catalog *catalog, const cn_identifier *i
     const cn_rest_catalog *self = catalog->state;
     json_auto_t *reply = NULL;
     cn_rest_table *table;
-    CN_TRY(get_table(catalog, identifier, &reply, err));
     CN_NEW(table, arena, 1, err);
     *table = (cn_rest_table){.client = self->client, .identifier = *identifier};
+    CN_TRY(find_table(catalog, &table->identifier, &reply, err));
     CN_TRY(cn_context(read_reply(reply, arena, table, &place->location, schema, err), err,
                       "the catalog's reply about table %s", cn_identifier_name(identifier).text));
     place->open_ledger = cn_rest_ledger_open;
     place->ledger_state = table;
     bool uses_token = self->token_stores && !table->is_external;
+    if (table->is_plain && identifier->branch) return cn_fail(err, CENOTE_UNSUPPORTED, "a format table has no branches");
     if (table->is_plain)
         CN_TRY(adjust_plain(catalog, uses_token, arena, schema, err));
     else if (table->is_external)

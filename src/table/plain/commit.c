@@ -94,6 +94,22 @@ static cenote_status add_message(plain_commit *self, const cn_message *message, 
     return CENOTE_OK;
 }
 
+/* Rows would be lost in the usual directory of a partition that lives elsewhere. */
+static cenote_status check_locations(plain_commit *self, cenote_error *err) {
+    cn_ledger *ledger = self->table->ledger;
+    cn_partitions listed = {0};
+    if (ledger->list_partitions && self->table->config.partition.count)
+        CN_TRY(ledger->list_partitions(ledger, &self->arena, &listed, err));
+    for (const cn_partition *partition = listed.items; partition < listed.items + listed.count; partition++) {
+        const char *directory;
+        if (!partition->location) continue;
+        CN_TRY(cn_plain_directory(self->table, &partition->spec, &self->arena, &directory, err));
+        if (cn_map_find(&self->directories, cn_bytes_of(directory)) >= 0)
+            CN_TRY(cn_plain_check_location(partition, directory, err));
+    }
+    return CENOTE_OK;
+}
+
 /* Partitions are matched by their values, so that no other spelling of one survives. */
 static cenote_status find_replaced(plain_commit *self, cenote_error *err) {
     cn_overwrite mode = self->spec->overwrite;
@@ -173,6 +189,7 @@ cenote_status cn_plain_commit(const cn_table *table, const cn_commit_spec *spec,
     CN_AUTO(plain_commit) self = {.table = table, .spec = spec};
     *result = (cn_commit_result){.outcome = CN_COMMIT_SKIPPED_EMPTY, .exclusive = true};
     for (size_t i = 0; i < spec->messages.count; i++) CN_TRY(add_message(&self, &spec->messages.items[i], result, err));
+    CN_TRY(check_locations(&self, err));
     CN_TRY(find_replaced(&self, err));
     result->files_removed = (int64_t)self.replaced.count;
     if (self.moves.count + self.replaced.count == 0) return CENOTE_OK;

@@ -14,12 +14,12 @@ static bool is_special(const cn_plain_dialect *dialect, uint8_t byte) {
     return byte && (byte == (uint8_t)dialect->quote || byte == (uint8_t)dialect->escape);
 }
 
-/* Copies a cell that holds a quote or an escape. False if its quote is never closed. */
+/* Copies a cell that holds a quote or an escape. False if it is null, as it is if its quote is never closed. */
 static bool unquote(const cn_plain_dialect *dialect, cn_bytes line, size_t *position, cn_buffer *scratch,
                     cn_bytes *out) {
     uint8_t delimiter = (uint8_t)dialect->delimiter, *text = scratch->data + scratch->size;
     size_t size = 0, start = *position, at = start;
-    bool quoted = false;
+    bool quoted = false, was_quoted = false;
     for (; at < line.size && (quoted || line.data[at] != delimiter); at++) {
         uint8_t byte = line.data[at], next = at + 1 < line.size ? line.data[at + 1] : delimiter;
         bool is_escape = byte == (uint8_t)dialect->escape;
@@ -34,16 +34,17 @@ static bool unquote(const cn_plain_dialect *dialect, cn_bytes line, size_t *posi
                 size = 0;
             else if (is_inside)
                 text[size++] = byte;
+            was_quoted |= !quoted && size == 0;
             quoted = !quoted;
         }
     }
     *position = at + 1;
     *out = (cn_bytes){text, size};
     scratch->size += size;
-    return !quoted;
+    return !quoted && (was_quoted || !cn_bytes_equal(*out, dialect->null_text));
 }
 
-/* False if there is no such cell. */
+/* False if the cell is null, or missing. */
 static bool next_cell(const cn_plain_dialect *dialect, cn_bytes line, size_t *position, cn_buffer *scratch,
                       cn_bytes *out) {
     if (*position > line.size) return false;
@@ -52,14 +53,7 @@ static bool next_cell(const cn_plain_dialect *dialect, cn_bytes line, size_t *po
         if (is_special(dialect, line.data[end])) return unquote(dialect, line, position, scratch, out);
     *out = (cn_bytes){line.data + *position, end - *position};
     *position = end + 1;
-    return true;
-}
-
-/* Cells that are not needed are checked too where they can change the row, so that it is the same in any projection. */
-static size_t cells_to_check(const cn_line_parser *parser) {
-    size_t count = parser->dialect->columns.count;
-    while (parser->dialect->on_malformed == CN_MALFORMED_NULL && count > 0 && !parser->needed[count - 1]) count--;
-    return count;
+    return !cn_bytes_equal(*out, dialect->null_text);
 }
 
 cenote_status cn_plain_parse_csv(cn_line_parser *parser, cn_bytes line, cenote_error *err) {
@@ -69,18 +63,20 @@ cenote_status cn_plain_parse_csv(cn_line_parser *parser, cn_bytes line, cenote_e
     scratch->size = 0;
     /* Values borrow from it, so it must not move. A cell may be there twice: unquoted, and decoded. */
     if (!cn_buffer_reserve(scratch, 2 * line.size + CN_PADDING)) return cn_no_memory(err);
-    size_t count = cells_to_check(parser), position = is_blank(line) ? SIZE_MAX : 0;
+    size_t count = dialect->columns.count, position = is_blank(line) ? SIZE_MAX : 0;
+    /* Where any cell can drop or fail its row, all are checked, so that the rows are the same in any projection. */
+    bool checks_all = dialect->on_malformed != CN_MALFORMED_NULL;
+    while (!checks_all && count > 0 && !parser->needed[count - 1]) count--;
     for (size_t i = 0; i < count; i++) {
         cn_bytes cell;
-        bool is_null = !next_cell(dialect, line, &position, scratch, &cell) || cn_bytes_equal(cell, dialect->null_text);
-        if (!is_null && cn_plain_parse_scalar(fields[i].type, cell, scratch, &parser->values[i])) continue;
+        bool is_read = next_cell(dialect, line, &position, scratch, &cell) && (checks_all || parser->needed[i]);
+        if (is_read && cn_plain_parse_scalar(fields[i].type, cell, scratch, &parser->values[i])) continue;
         parser->values[i] = CN_NULL_VALUE;
-        if (is_null) continue;
+        if (!is_read) continue;
         if (dialect->on_malformed == CN_MALFORMED_DROP) return CENOTE_OK;
         if (dialect->on_malformed == CN_MALFORMED_FAIL)
             return cn_fail(err, CENOTE_CORRUPT, "cannot read '%s' as %s, in column %s", cn_text_excerpt(cell).text,
                            cn_type_name(fields[i].type).text, fields[i].name);
-        position = SIZE_MAX; /* as in Java, the cells after a malformed one are null too */
     }
     for (size_t i = 0; i < count; i++)
         if (parser->needed[i]) CN_TRY(cn_builder_append(&parser->builders[i], parser->values[i], err));

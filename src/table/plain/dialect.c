@@ -90,7 +90,8 @@ static cenote_status choose_codec(const char *compression, cn_arena *arena, cn_p
 cenote_status cn_plain_dialect_of(const cn_table_config *config, bool to_write, cn_arena *arena, cn_plain_dialect *out,
                                   cenote_error *err) {
     const cn_options *options = &config->options;
-    const char *name = config->file_format;
+    const char *name;
+    CN_TRY(cn_option_at_level(options, "file.format", 0, "parquet", arena, &name, err));
     *out = (cn_plain_dialect){.format = cn_format_find(name), .extension = name};
     CN_TRY(choose_columns(config, arena, &out->columns, err));
     bool is_lines = strcmp(name, "csv") == 0 || strcmp(name, "json") == 0 || strcmp(name, "text") == 0;
@@ -120,7 +121,7 @@ bool cn_plain_parse_scalar(const cn_type *type, cn_bytes text, cn_buffer *scratc
     if (cn_type_layout(type) == CN_LAYOUT_BYTES) return parse_binary(text, scratch, out);
     if (type->id == CN_TYPE_BOOLEAN) {
         out->integer = cn_equal_ignoring_case(text, "true");
-        return true;
+        return out->integer || cn_equal_ignoring_case(text, "false");
     }
     if (type->id == CN_TYPE_DOUBLE && cn_text_to_double(text, &out->real)) return true;
     if (!cn_type_is_integer(type)) return cn_java_parse(type, text, out);

@@ -130,6 +130,11 @@ static cenote_status walk(search *self, size_t level, cn_options spec, const cha
     return CENOTE_OK;
 }
 
+cenote_status cn_plain_check_location(const cn_partition *partition, const char *directory, cenote_error *err) {
+    if (!partition->location || strcmp(partition->location, directory) == 0) return CENOTE_OK;
+    return cn_fail(err, CENOTE_UNSUPPORTED, "a partition with a path of its own is not supported: the catalog has moved %s", directory);
+}
+
 static cenote_status ask_catalog(search *self, cenote_error *err) {
     const cn_table *table = self->table;
     cn_partitions listed;
@@ -142,7 +147,9 @@ static cenote_status ask_catalog(search *self, cenote_error *err) {
             const char *text = cn_options_text(&partition->spec, table->config.partition.type->fields[i].name, "");
             CN_TRY(cn_context(enter(self, i, text, &may_match, err), err, "the catalog's partitions"));
         }
+        size_t count = self->found.count;
         if (may_match) CN_TRY(add_partition(self, partition->spec, directory, err));
+        if (self->found.count > count) CN_TRY(cn_plain_check_location(partition, directory, err));
     }
     return CENOTE_OK;
 }
@@ -184,7 +191,7 @@ cenote_status cn_plain_count_partitions(const cn_table *table, cn_arena *arena, 
     for (size_t p = 0; p < found.count; p++) {
         cn_listing files = found.items[p].files;
         cn_partition *total = &out->items[p];
-        *total = (cn_partition){found.items[p].spec, CN_ABSENT, 0, (int64_t)files.count, CN_ABSENT, CN_ABSENT, false};
+        *total = (cn_partition){found.items[p].spec, CN_ABSENT, 0, (int64_t)files.count, CN_ABSENT, CN_ABSENT, false, NULL};
         for (size_t i = 0; i < files.count; i++) {
             total->size_bytes += (int64_t)files.items[i].size_bytes;
             total->last_creation_ms = CN_MAX(total->last_creation_ms, files.items[i].modified_ms);

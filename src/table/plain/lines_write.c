@@ -44,11 +44,9 @@ static cn_bytes spell(stretch *self, const cn_type *type, const cn_value *value)
 
 static cenote_status append_csv_cell(const cn_plain_dialect *dialect, cn_bytes cell, cn_buffer *out,
                                      cenote_error *err) {
-    if (cn_bytes_equal(cell, dialect->null_text))
-        return cn_fail(err, CENOTE_INVALID, "'%s' would be read back as null: set csv.null-literal to another text",
-                       cn_text_excerpt(cell).text);
-    /* A line of nothing but white space is a row of nulls. */
-    bool needs_escapes = false, needs_quotes = dialect->quote && cell.size > 0 && cell.data[0] <= ' ';
+    /* Quotes set a value apart from the text for null, and from a blank line, which is a row of nulls. */
+    bool needs_escapes = false;
+    bool needs_quotes = cn_bytes_equal(cell, dialect->null_text) || (dialect->quote && (!cell.size || cell.data[0] <= ' '));
     for (size_t i = 0; i < cell.size; i++) {
         char byte = (char)cell.data[i];
         needs_escapes |= byte && (byte == dialect->quote || byte == dialect->escape);

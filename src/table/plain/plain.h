@@ -29,8 +29,7 @@ CN_CHECKED cenote_status cn_plain_writer_open(cn_table *table, const cenote_writ
                                               cn_plain_writer **out, cenote_error *err);
 CN_CHECKED cenote_status cn_plain_writer_write(cn_plain_writer *self, const cn_type *type, cn_stream *rows,
                                                cenote_error *err);
-CN_CHECKED cenote_status cn_plain_writer_finish(cn_plain_writer *self, cn_messages *out, cenote_error *err);
-void cn_plain_writer_hand_over(cn_plain_writer *self);
+CN_CHECKED cenote_status cn_plain_writer_prepare(cn_plain_writer *self, cn_buffer *out, cenote_error *err);
 CN_CHECKED cenote_status cn_plain_writer_commit(cn_plain_writer *self, cn_commit_result *result, cenote_error *err);
 void cn_plain_writer_close(cn_plain_writer *self);
 

@@ -205,15 +205,18 @@ static cenote_status list_messages(cn_plain_writer *self, cn_messages *out, ceno
     return CENOTE_OK;
 }
 
-cenote_status cn_plain_writer_finish(cn_plain_writer *self, cn_messages *out, cenote_error *err) {
+cenote_status cn_plain_writer_prepare(cn_plain_writer *self, cn_buffer *out, cenote_error *err) {
+    cn_messages messages;
     CN_TRY(flush(self, err));
-    return list_messages(self, out, err);
+    CN_TRY(list_messages(self, &messages, err));
+    CN_TRY(cn_messages_serialize(messages, out, err));
+    self->handed_over = true;
+    return CENOTE_OK;
 }
 
-void cn_plain_writer_hand_over(cn_plain_writer *self) { self->handed_over = true; }
-
 cenote_status cn_plain_writer_commit(cn_plain_writer *self, cn_commit_result *result, cenote_error *err) {
-    CN_TRY(cn_plain_writer_finish(self, &self->commit.messages, err));
+    CN_TRY(flush(self, err));
+    CN_TRY(list_messages(self, &self->commit.messages, err));
     CN_TRY(cn_plain_commit(self->table, &self->commit, result, err));
     self->handed_over = true;
     return CENOTE_OK;

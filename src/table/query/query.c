@@ -59,6 +59,16 @@ static cenote_status ask_catalog(planner *self, cn_table *table, const cn_scan_s
     return table->ledger->authorize(table->ledger, names, arena, out, err);
 }
 
+/* Such a mask would show the stored value of the other column. */
+static cenote_status check_inputs(const planner *self, const cn_options *masks, const char *masked, const cn_term *term, cenote_error *err) {
+    for (const cn_term_input *input = term->inputs; input < term->inputs + term->input_count; input++) {
+        const char *name = input->column < 0 ? masked : self->row->fields[input->column].name;
+        if (strcmp(name, masked) != 0 && cn_options_text(masks, name, NULL))
+            return cn_fail(err, CENOTE_UNSUPPORTED, "the catalog's mask on column %s reads %s, which is masked too", masked, name);
+    }
+    return CENOTE_OK;
+}
+
 /* A mask on an unknown column may be on one that has been renamed since the table was opened. */
 static cenote_status add_masks(planner *self, const cn_options *masks, cenote_error *err) {
     cn_rule_terms *terms = self->query->terms;
@@ -67,12 +77,12 @@ static cenote_status add_masks(planner *self, const cn_options *masks, cenote_er
     for (size_t i = 0; i < masks->count; i++) {
         const cenote_option *mask = &masks->items[i];
         ptrdiff_t column = cn_type_find_name(self->row, mask->key);
-        if (!*mask->value) continue;
         if (column < 0) return cn_fail(err, CENOTE_UNSUPPORTED, "the catalog masks the unknown column '%s'", mask->key);
         if (!self->seen[column]) continue;
         self->mask_of[column] = (ptrdiff_t)terms->count;
         CN_TRY(cn_context(cn_rule_parse_mask(terms, self->row->fields[column].type, mask->value, err), err,
                           "the catalog's mask on column %s", mask->key));
+        CN_TRY(check_inputs(self, masks, mask->key, &terms->items[terms->count - 1], err));
     }
     return CENOTE_OK;
 }
@@ -82,7 +92,6 @@ static cenote_status add_rules(planner *self, cn_names filters, cenote_error *er
     for (size_t i = 0; i < filters.count; i++) {
         size_t term_count = terms->count;
         const cn_expression *rule;
-        if (!*filters.items[i]) continue;
         CN_TRY(cn_context(cn_rule_parse_filter(terms, filters.items[i], &rule, err), err, "the catalog's row filter"));
         CN_TRY(terms->count == term_count ? CN_VEC_PUSH(&self->early, rule, err)
                                           : CN_VEC_PUSH(&self->late_rules, rule, err));

@@ -17,6 +17,7 @@ import org.apache.paimon.operation.BaseAppendFileStoreWrite;
 import org.apache.paimon.reader.RecordReaderIterator;
 import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.Table;
 import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
@@ -31,7 +32,7 @@ final class Writes {
     private Writes() {}
 
     static Object write(Request request) throws Exception {
-        FileStoreTable table = request.dataTable();
+        Table table = request.table();
         List<InternalRow> rows = new ArrayList<>();
         for (int i = 0; i < request.get("rows").size(); i++) {
             GenericRow row = Values.row(request.get("rows").get(i), table.rowType());
@@ -43,15 +44,15 @@ final class Writes {
     }
 
     /** Writes the rows as one commit, which replaces rows if the request names an "overwrite" partition. */
-    static void commitRows(Request request, FileStoreTable table, Iterable<InternalRow> rows) throws Exception {
+    static void commitRows(Request request, Table table, Iterable<InternalRow> rows) throws Exception {
         BatchWriteBuilder builder = table.newBatchWriteBuilder();
         if (request.has("overwrite")) {
             builder.withOverwrite(request.pairs("overwrite"));
         }
         try (BatchTableWrite write = builder.newWrite().withIOManager(request.scratch())) {
-            if (table.bucketMode() == BucketMode.HASH_DYNAMIC) {
-                BucketAssigner assigner = assigner(table, request.has("overwrite"));
-                RowPartitionKeyExtractor keys = new RowPartitionKeyExtractor(table.schema());
+            if (table instanceof FileStoreTable stored && stored.bucketMode() == BucketMode.HASH_DYNAMIC) {
+                BucketAssigner assigner = assigner(stored, request.has("overwrite"));
+                RowPartitionKeyExtractor keys = new RowPartitionKeyExtractor(stored.schema());
                 for (InternalRow row : rows) {
                     write.write(row, assigner.assign(keys.partition(row), keys.trimmedPrimaryKey(row).hashCode()));
                 }

@@ -123,7 +123,7 @@ static cenote_status partition_from_json(const json_t *json, bool are_deltas, cn
         if (*number < 0 && !are_deltas) *number = CN_ABSENT;
     }
     out->done = json_is_true(json_object_get(json, "done"));
-    return CENOTE_OK;
+    return cn_meta_json_text(json_object_get(json, "options"), "path", false, arena, &out->location, err);
 }
 
 cenote_status cn_rest_partitions_from_json(const json_t *list, bool are_deltas, cn_arena *arena, cn_partitions *out,
