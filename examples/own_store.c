@@ -32,7 +32,8 @@ static cenote_status locate(void *state, const char *path, char out[PATH_SIZE], 
     cenote_status status = cenote_credential_source_merge(source, defaults, &options, NULL, err);
     if (status != CENOTE_OK) return status;
     for (const cenote_option *option = options; option->key; option++)
-        if (strcmp(option->key, "vault.folder") == 0) snprintf(out, PATH_SIZE, "%s/%s", option->value, path + strlen(SCHEME));
+        if (strcmp(option->key, "vault.folder") == 0)
+            snprintf(out, PATH_SIZE, "%s/%s", option->value, path + strlen(SCHEME));
     cenote_free(options);
     return CENOTE_OK;
 }
@@ -51,7 +52,8 @@ static cenote_status vault_stat(void *state, const char *path, cenote_file_info 
 static cenote_status vault_list(void *state, const char *path, cenote_list_depth depth, cenote_list_fn visit,
                                 void *listing, cenote_error *err) {
     char local[PATH_SIZE];
-    cenote_status status = depth == CENOTE_LIST_TREE ? fail(err, CENOTE_UNSUPPORTED, path) : locate(state, path, local, err);
+    cenote_status status =
+        depth == CENOTE_LIST_TREE ? fail(err, CENOTE_UNSUPPORTED, path) : locate(state, path, local, err);
     DIR *directory = status == CENOTE_OK ? opendir(local) : NULL;
     for (const struct dirent *entry; directory && status == CENOTE_OK && (entry = readdir(directory));)
         if (entry->d_name[0] != '.') status = visit(listing, entry->d_name, &(cenote_file_info){0, 0}, err);
@@ -66,17 +68,20 @@ static cenote_status vault_read(void *state, const char *path, uint64_t offset, 
     if (status != CENOTE_OK) return status;
     FILE *file = fopen(local, "rb");
     if (!file) return fail(err, CENOTE_NOT_FOUND, path);
-    if (fseek(file, (long)offset, SEEK_SET) != 0 || fread(out, 1, size, file) != size) status = fail(err, CENOTE_IO, path);
+    if (fseek(file, (long)offset, SEEK_SET) != 0 || fread(out, 1, size, file) != size)
+        status = fail(err, CENOTE_IO, path);
     fclose(file);
     return status;
 }
 
-static cenote_status vault_put(void *state, const char *path, cenote_bytes bytes, cenote_put_mode mode, cenote_error *err) {
+static cenote_status vault_put(void *state, const char *path, cenote_bytes bytes, cenote_put_mode mode,
+                               cenote_error *err) {
     (void)state, (void)bytes, (void)mode;
     return fail(err, CENOTE_UNSUPPORTED, path);
 }
 
-static cenote_status vault_create(void *state, const char *path, cenote_bytes bytes, int *exclusive, cenote_error *err) {
+static cenote_status vault_create(void *state, const char *path, cenote_bytes bytes, int *exclusive,
+                                  cenote_error *err) {
     *exclusive = 0;
     return vault_put(state, path, bytes, CENOTE_PUT_FRESH, err);
 }

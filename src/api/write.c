@@ -218,7 +218,8 @@ cenote_status cenote_writer_prepare(cenote_writer *writer, cenote_bytes *message
     CN_TRY(check_not_streaming(writer, err));
     CN_TRY(begin_step(writer, err));
     CN_AUTO(cn_buffer) bytes = {0};
-    CN_TRY(writer->plain ? cn_plain_writer_prepare(writer->plain, &bytes, err) : cn_table_writer_prepare(writer->writer, &bytes, err));
+    CN_TRY(writer->plain ? cn_plain_writer_prepare(writer->plain, &bytes, err)
+                         : cn_table_writer_prepare(writer->writer, &bytes, err));
     cn_buffer handed = CN_MOVE(bytes);
     *message = cn_buffer_bytes(&handed);
     return CENOTE_OK;

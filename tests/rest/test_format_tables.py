@@ -56,7 +56,12 @@ def test_orc_is_read_but_not_written(hosted):
     [
         {},
         {"format-table.partition-path-only-value": "true", "file.format": "json", "file.compression": "gzip"},
-        {"partition.legacy-name": "false", "file.format": "csv", "csv.include-header": "true", "csv.line-delimiter": "||"},
+        {
+            "partition.legacy-name": "false",
+            "file.format": "csv",
+            "csv.include-header": "true",
+            "csv.line-delimiter": "||",
+        },
         {"metastore.partitioned-table": "true"},
     ],
 )
@@ -94,7 +99,13 @@ def test_untidy_csv_gives_the_rows_that_java_gives(hosted, mode):
 def test_untidy_json_gives_the_rows_that_java_gives(hosted):
     table = f"{hosted.db}.t"
     hosted.cenote.create(table, "id INT, s STRING, a ARRAY<BOOLEAN>", options={**PLAIN, "file.format": "json"})
-    lines = ['{"s": 1.5, "other": {"id": []}, "id": "7"}', '{"id": 1.5, "a": [1, "x", "TRUE", "no", false]}', "{broken", "[1]", '{"a": 3}']
+    lines = [
+        '{"s": 1.5, "other": {"id": []}, "id": "7"}',
+        '{"id": 1.5, "a": [1, "x", "TRUE", "no", false]}',
+        "{broken",
+        "[1]",
+        '{"a": 3}',
+    ]
     put(hosted.folder / "t" / "file", "\n".join(lines))
     assert "line 2" in hosted.cenote("read", table, status=1).stderr
     with pytest.raises(PeerError):
@@ -114,7 +125,11 @@ def test_foreign_files_are_matched_by_name_and_hidden_ones_left_out(client, serv
     assert [tuple(row.values()) for row in client.read("db.f")] == [(6, None, 1), (10, None, 1), (5, None, 2)]
     assert client.count("db.f", "--where", "m = 1 AND id > 6") == 1
     assert {row["item"]: row["read"] for row in client.rows("explain", "db.f", "--where", "m = 2")}["files"] == 1
-    assert [(row["partition"], row["file_count"]) for row in client.rows("partition", "list", "db.f")] == [("m=01", 1), ("m=1", 1), ("m=2", 2)]
+    assert [(row["partition"], row["file_count"]) for row in client.rows("partition", "list", "db.f")] == [
+        ("m=01", 1),
+        ("m=1", 1),
+        ("m=2", 2),
+    ]
     assert {"section": "size", "name": "files", "value": "3"} in client.rows("describe", "db.f")
     client.write("db.f", [{"id": 0, "extra": "new", "m": 1}], overwrite={"m": 1})
     assert [row["id"] for row in client.read("db.f")] == [0, 5]
@@ -174,11 +189,16 @@ def test_a_failure_while_publishing_keeps_the_old_rows(client, server):
 
 
 def test_the_catalogs_list_of_partitions_is_the_only_one(client, server):
-    client.create("db.f", "id INT, p STRING", partition_by=["p"], options=PLAIN | {"metastore.partitioned-table": "true"})
+    client.create(
+        "db.f", "id INT, p STRING", partition_by=["p"], options=PLAIN | {"metastore.partitioned-table": "true"}
+    )
     rows = [{"id": 1, "p": "a"}, {"id": 2, "p": "b"}]
     client.write("db.f", rows)
     report = json.loads(server.sent("POST partitions")[0].body)
-    assert [(entry["spec"], entry["recordCount"]) for entry in report["partitionStatistics"]] == [({"p": "a"}, 1), ({"p": "b"}, 1)]
+    assert [(entry["spec"], entry["recordCount"]) for entry in report["partitionStatistics"]] == [
+        ({"p": "a"}, 1),
+        ({"p": "b"}, 1),
+    ]
     server.partitions.pop()
     assert client.read("db.f") == rows[:1]
     client("partition", "register", "db.f", "p=b")
@@ -187,7 +207,9 @@ def test_the_catalogs_list_of_partitions_is_the_only_one(client, server):
     assert client.read("db.f") == rows
     client("partition", "unregister", "db.f", "p=b")
     assert json.loads(server.sent("POST drop")[0].body) == {"partitionSpecs": [{"p": "b"}], "ignoreIfNotExists": False}
-    server.script["GET partitions"] = reply({"partitions": [{"spec": {"p": "a"}}, {"spec": {"p": "b"}, "options": {"path": "/moved"}}]})
+    server.script["GET partitions"] = reply(
+        {"partitions": [{"spec": {"p": "a"}}, {"spec": {"p": "b"}, "options": {"path": "/moved"}}]}
+    )
     assert client.read("db.f", where="p = 'a'") == rows[:1]
     assert "path of its own" in client("read", "db.f", status=1).stderr
     assert "path of its own" in client.write("db.f", rows, status=1).stderr

@@ -55,7 +55,15 @@ def test_other_statuses_keep_their_number_and_their_text(shell, server, status, 
 
 
 @pytest.mark.parametrize(
-    "answer", [reply({"branches": "b"}), reply({"branches": [1]}), reply([]), Reply(200), Reply(200, b"\xff{"), Reply(fault="reset")]
+    "answer",
+    [
+        reply({"branches": "b"}),
+        reply({"branches": [1]}),
+        reply([]),
+        Reply(200),
+        Reply(200, b"\xff{"),
+        Reply(fault="reset"),
+    ],
 )
 def test_a_reply_that_cannot_be_used_has_code_zero(shell, server, answer):
     failure = listing(shell, server, answer)
@@ -85,13 +93,22 @@ def test_a_server_that_stays_busy_gets_six_requests(shell, server):
 
 @pytest.mark.parametrize(
     ("header", "delay"),
-    [("5", 5), ("Wed, 16 Apr 2025 03:45:16 GMT", 30), ("0", 1), ("-3", 1), ("Wed, 16 Apr 2025 03:00:00 GMT", 1), ("soon", 1)],
+    [
+        ("5", 5),
+        ("Wed, 16 Apr 2025 03:45:16 GMT", 30),
+        ("0", 1),
+        ("-3", 1),
+        ("Wed, 16 Apr 2025 03:00:00 GMT", 1),
+        ("soon", 1),
+    ],
 )
 def test_retry_after_is_honoured_if_it_lies_ahead(shell, server, header, delay):
     assert listing(shell, server, [Reply(429, headers={"Retry-After": header})]).slept == [delay * 1000]
 
 
-@pytest.mark.parametrize(("op", "route"), [("create", "POST branches"), ("drop", "DELETE b"), ("forward", "POST forward")])
+@pytest.mark.parametrize(
+    ("op", "route"), [("create", "POST branches"), ("drop", "DELETE b"), ("forward", "POST forward")]
+)
 def test_a_change_is_sent_once(shell, server, op, route):
     busy = [Reply(status, headers={"Retry-After": "1"}) for status in (429, 503)]
     for answer in [*busy, Reply(fault="close"), Reply(fault="reset")]:
@@ -132,7 +149,12 @@ def test_any_request_can_be_sent(client, server):
     client("rest", "POST", "/v1/{prefix}/labels/upsert", '{"key": "é"}')
     assert (server.requests[-1].target, json.loads(server.requests[-1].body)) == ("/v1/p/labels/upsert", {"key": "é"})
     server.requests.clear()
-    for arguments in (["DELETE", "databases/db/tables/t/branches/%2e%2e"], ["GET", "a//b"], ["POST", "a", "{"], ["PUT", "a"]):
+    for arguments in (
+        ["DELETE", "databases/db/tables/t/branches/%2e%2e"],
+        ["GET", "a//b"],
+        ["POST", "a", "{"],
+        ["PUT", "a"],
+    ):
         client("rest", *arguments, status=1)
     assert {request.path for request in server.requests} <= {"/v1/config"}
 

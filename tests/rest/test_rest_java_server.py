@@ -27,7 +27,11 @@ def test_commits_interleave_with_another_clients(hosted, name):
 
 
 def test_the_server_checks_dlf_signatures(java_servers, tmp_path):
-    keys = {"dlf.access-key-id": "test-id", "dlf.access-key-secret": "test-secret", "dlf.security-token": "test-session"}
+    keys = {
+        "dlf.access-key-id": "test-id",
+        "dlf.access-key-secret": "test-secret",
+        "dlf.security-token": "test-session",
+    }
     ours = Cenote(tmp_path, java_servers.signed, {"warehouse": "lake", "dlf.region": "cn-hangzhou", **keys})
     ours.write("signed.t", [{"id": 1, "é": "字"}], "--create")
     assert ours.read("signed.t") == [{"id": 1, "é": "字"}]
@@ -85,7 +89,10 @@ def test_tags_consumers_and_rollback(hosted):
     ours("tag", "create", table, "v3")
     assert "tag v1 already exists" in ours("tag", "create", table, "v1", status=1).stderr
     tags = ours.rows("tag", "list", table)
-    assert [(tag["tag_name"], tag["snapshot_id"], tag["time_retained"]) for tag in tags] == [("v1", 1, "PT36H"), ("v3", 3, None)]
+    assert [(tag["tag_name"], tag["snapshot_id"], tag["time_retained"]) for tag in tags] == [
+        ("v1", 1, "PT36H"),
+        ("v3", 3, None),
+    ]
     assert ids(hosted.java, table, tag="v1") == [0]
     ours("tag", "drop", table, "v3")
     ours("consumer", "set", table, "c", 2)
@@ -106,7 +113,11 @@ def test_branches(hosted):
     assert "branch dev already exists" in ours("branch", "create", table, "dev", "--empty", status=1).stderr
     assert "tag none does not exist" in ours("branch", "create", table, "x", "--tag", "none", status=1).stderr
     ours.write(table, [{"id": 2}], "--branch", "dev")
-    assert (ids(ours, table), ids(ours, table, branch="dev"), ids(hosted.java, table, branch="dev")) == ([1], [1, 2], [1, 2])
+    assert (ids(ours, table), ids(ours, table, branch="dev"), ids(hosted.java, table, branch="dev")) == (
+        [1],
+        [1, 2],
+        [1, 2],
+    )
     assert [row["branch_name"] for row in ours.rows("branch", "list", table)] == ["dev"]
     assert "branch merge" in ours("branch", "fast-forward", table, "dev", status=1).stderr
     ours("branch", "fast-forward", table, "dev", "--discard")
@@ -122,7 +133,9 @@ def test_partitions_come_from_the_server_or_else_from_the_files(hosted, kept_by_
     ours.write(table, [{"id": 1, "p": "a/b"}, {"id": 2, "p": "c"}, {"id": 3, "p": "c"}])
     ours.write(table, [{"id": 4, "p": "c"}])
     ours("partition", "done", table, "p=c")
-    listed = [(row["partition"], row["record_count"], row["file_count"]) for row in ours.rows("partition", "list", table)]
+    listed = [
+        (row["partition"], row["record_count"], row["file_count"]) for row in ours.rows("partition", "list", table)
+    ]
     assert listed == [("p=a%2Fb", 1, 1), ("p=c", 3, 2)]
 
 
@@ -171,7 +184,9 @@ def test_row_filters_and_masks_give_the_rows_that_java_gives(hosted):
     ours.create(table, "id INT, name STRING, city STRING, code STRING", options={"query-auth.enabled": "true"})
     people = [("ann", "Rome"), ("bob", "Rome"), ("cy", "oslo"), (None, "Bern"), ("straße é", "Köln"), ("z_1", "Pisa")]
     people += [("zz", "Pisa"), ("z_2", None)]
-    ours.write(table, [{"id": id, "name": name, "city": city, "code": "secret"} for id, (name, city) in enumerate(people, 1)])
+    ours.write(
+        table, [{"id": id, "name": name, "city": city, "code": "secret"} for id, (name, city) in enumerate(people, 1)]
+    )
     rows = ours.read(table)
     assert rows == hosted.java.read(table)
     assert [(row["name"], row["city"], row["code"]) for row in rows] == [

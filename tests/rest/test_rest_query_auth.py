@@ -23,7 +23,12 @@ def field(name):
 
 
 def leaf(on, function, *literals):
-    return {"kind": "LEAF", "transform": field(on) if isinstance(on, str) else on, "function": function, "literals": literals}
+    return {
+        "kind": "LEAF",
+        "transform": field(on) if isinstance(on, str) else on,
+        "function": function,
+        "literals": literals,
+    }
 
 
 def concat(*inputs):
@@ -74,7 +79,10 @@ def test_each_function_filters_rows_counts_and_limits(client, demand):
         (leaf({"name": "NULL"}, "TRUE"), [1, 2, 3, 4]),
         (leaf({"name": "NULL"}, "FALSE"), []),
         (leaf(concat(ref("p"), ref("name")), "EQUAL", "y500"), [4]),
-        ({"kind": "COMPOUND", "function": "OR", "children": [leaf("id", "EQUAL", 1), leaf("p", "EQUAL", "y")]}, [1, 3, 4]),
+        (
+            {"kind": "COMPOUND", "function": "OR", "children": [leaf("id", "EQUAL", 1), leaf("p", "EQUAL", "y")]},
+            [1, 3, 4],
+        ),
     ]
     for rule, expected in cases:
         demand(rule)
@@ -89,7 +97,13 @@ def test_rules_see_stored_values_and_the_user_sees_masked_ones(client, server, d
     assert client.read("db.g", columns=["p", "name", "id"]) == [
         {"p": "hidden", "name": name, "id": None} for name in ("a-ann", None, "a-500")
     ]
-    for where, count in {"name = 'ann'": 0, "p = 'x'": 0, "p = 'hidden'": 3, "id IS NULL": 3, "id = 1 OR score > 1": 1}.items():
+    for where, count in {
+        "name = 'ann'": 0,
+        "p = 'x'": 0,
+        "p = 'hidden'": 3,
+        "id IS NULL": 3,
+        "id = 1 OR score > 1": 1,
+    }.items():
         assert client.count("db.g", "--where", where) == count, where
     assert client.read("db.g", columns=["score"], where="score > 0 AND name LIKE 'a-5%'", limit=1) == [{"score": 2.0}]
     assert json.loads(server.sent("POST auth")[-1].body) == {"select": ["name", "score"]}
@@ -129,6 +143,10 @@ def test_there_is_no_way_round_the_rules(client, server, demand):
     assert len(client.read("db.g", set="incremental-between=0,1")) == 1
     assert len(client.read("db.g$snapshots")) == 1
     others = [["read", f"db.g${name}"] for name in ("files", "partitions", "audit_log", "ro")]
-    others += [["read", f"{server.folder}/g"], ["changes", "db.g", "--after", 0], ["delete", "db.g", "--where", "id = 2"]]
+    others += [
+        ["read", f"{server.folder}/g"],
+        ["changes", "db.g", "--after", 0],
+        ["delete", "db.g", "--where", "id = 2"],
+    ]
     for arguments in others:
         assert "query-auth.enabled" in client(*arguments, status=1).stderr, arguments

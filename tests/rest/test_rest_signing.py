@@ -74,7 +74,9 @@ def test_what_arrives_is_what_was_signed(shell, server, signer, session):
         assert headers["authorization"] == expected_authorization(signer, request)
         assert headers.get("content-type") == ("application/json" if request.body else None)
         assert headers["user-agent"] == "tester"
-        assert headers.get("x-dlf-security-token", headers.get("x-acs-security-token")) == session.get("dlf.security-token")
+        assert headers.get("x-dlf-security-token", headers.get("x-acs-security-token")) == session.get(
+            "dlf.security-token"
+        )
         if signer == "openapi-v4":
             assert headers["x-acs-content-sha256"] == sha256(request.body)
         elif request.body:
@@ -162,7 +164,12 @@ def test_the_known_encodings_delays_and_inferences_match(shell, server, vectors)
 
 
 def keys(number, expiration):
-    return {"AccessKeyId": f"id{number}", "AccessKeySecret": "s", "SecurityToken": f"sts{number}", "Expiration": expiration}
+    return {
+        "AccessKeyId": f"id{number}",
+        "AccessKeySecret": "s",
+        "SecurityToken": f"sts{number}",
+        "Expiration": expiration,
+    }
 
 
 def sessions_over_time(shell, server, times):
@@ -183,7 +190,9 @@ def test_keys_in_a_file_are_read_again_within_an_hour_of_their_end(shell, server
 
 def test_a_damaged_key_file_is_tried_five_times_and_never_quoted(shell, server, tmp_path):
     (tmp_path / "keys.json").write_text('{"AccessKeySecret": "hidden')
-    failure = shell("catalog", uri=server.url, options={"dlf.region": "cn-x", "dlf.token-path": f"{tmp_path}/keys.json"})
+    failure = shell(
+        "catalog", uri=server.url, options={"dlf.region": "cn-x", "dlf.token-path": f"{tmp_path}/keys.json"}
+    )
     assert (failure.status, len(failure.slept), server.requests) == ("denied", 4, [])
     assert "hidden" not in str(failure)
 
@@ -198,7 +207,8 @@ def test_the_ecs_loader_remembers_its_role_and_renews_its_keys(shell, server):
 
 
 @pytest.mark.parametrize(
-    "change", [{"dlf.region": ""}, {"dlf.access-key-secret": ""}, {"dlf.signing-algorithm": "md5"}, {"dlf.token-loader": "x"}]
+    "change",
+    [{"dlf.region": ""}, {"dlf.access-key-secret": ""}, {"dlf.signing-algorithm": "md5"}, {"dlf.token-loader": "x"}],
 )
 def test_incomplete_settings_are_named(shell, server, change):
     failure = shell("catalog", uri=server.url, options=KEYS | change)

@@ -121,7 +121,12 @@ def test_threads_that_start_together_cause_one_fetch(shell, catalog):
 
 @pytest.mark.parametrize(
     ("answer", "status", "code"),
-    [(reply({}), "corrupt", 0), (reply({"token": None}), "corrupt", 0), (refusal(403), "denied", 403), (refusal(404), "denied", 404)],
+    [
+        (reply({}), "corrupt", 0),
+        (reply({"token": None}), "corrupt", 0),
+        (refusal(403), "denied", 403),
+        (refusal(404), "denied", 404),
+    ],
 )
 def test_without_a_token_the_catalogs_own_keys_are_not_used(shell, catalog, storage, answer, status, code):
     catalog.script["GET token"] = [answer]
@@ -229,7 +234,9 @@ def test_the_example_feeds_its_own_store_by_a_named_provider_and_by_a_token(clie
     server.script["GET token"] = reply({"token": {"vault.folder": str(server.folder)}, "expiresAtMillis": 2**60})
 
     def run(*arguments, **environment):
-        done = subprocess.run([BUILD / "tools" / "own_store", *arguments], capture_output=True, text=True, env=environment)
+        done = subprocess.run(
+            [BUILD / "tools" / "own_store", *arguments], capture_output=True, text=True, env=environment
+        )
         return done.stdout + done.stderr
 
     assert run("vault://t", VAULT_FOLDER=str(server.folder)) == "2 rows\n"

@@ -131,7 +131,9 @@ class RestShell:
 
     def connect(self, server, options=None, table="db.t", **arguments):
         """Opens the catalog and perhaps a table, and forgets the requests that this took."""
-        self.ok("catalog", uri=server.url, options={"token": TOKEN} if options is None else options, now=NOW, **arguments)
+        self.ok(
+            "catalog", uri=server.url, options={"token": TOKEN} if options is None else options, now=NOW, **arguments
+        )
         if table:
             self.ok("table", name=table)
         server.requests.clear()

@@ -79,7 +79,8 @@ static cenote_status list_branches(cenote_error *err) {
         const int32_t *offsets = batch.children[0]->buffers[1];
         const char *names = batch.children[0]->buffers[2];
         for (int64_t i = 0; i < batch.length; i++)
-            json_array_append_new(shell.result, json_stringn(names + offsets[i], (size_t)(offsets[i + 1] - offsets[i])));
+            json_array_append_new(shell.result,
+                                  json_stringn(names + offsets[i], (size_t)(offsets[i + 1] - offsets[i])));
     }
     rows.release(&rows);
     return CENOTE_OK;
@@ -90,7 +91,9 @@ static cenote_status create_branch(cenote_error *err) {
     return cenote_table_create_branch(shell.table, text("name"), &options, 0, err);
 }
 
-static cenote_status drop_branch(cenote_error *err) { return cenote_table_drop_branch(shell.table, text("name"), 0, err); }
+static cenote_status drop_branch(cenote_error *err) {
+    return cenote_table_drop_branch(shell.table, text("name"), 0, err);
+}
 
 static cenote_status rename_branch(cenote_error *err) {
     return cenote_table_rename_branch(shell.table, text("name"), "renamed", err);
@@ -194,10 +197,10 @@ static cenote_status run(cenote_error *err) {
         const char *name;
         cenote_status (*run)(cenote_error *err);
     } operations[] = {
-        {"catalog", open_catalog}, {"table", open_table},     {"request", send_request},  {"list", list_branches},
-        {"create", create_branch}, {"drop", drop_branch},     {"rename", rename_branch},  {"forward", fast_forward},
-        {"latest", latest},        {"put", create_file},      {"stat", stat_file},        {"together", stat_together},
-        {"open", open_file},       {"read", read_file},       {"credentials", credentials}, {"sign", sign},
+        {"catalog", open_catalog}, {"table", open_table}, {"request", send_request},    {"list", list_branches},
+        {"create", create_branch}, {"drop", drop_branch}, {"rename", rename_branch},    {"forward", fast_forward},
+        {"latest", latest},        {"put", create_file},  {"stat", stat_file},          {"together", stat_together},
+        {"open", open_file},       {"read", read_file},   {"credentials", credentials}, {"sign", sign},
         {"infer", infer},
     };
     if (number("now")) shell.now_ms = number("now");
@@ -218,10 +221,10 @@ int main(void) {
         cenote_error err = {0};
         cenote_status status = run(&err);
         if (status == CENOTE_OK) err = (cenote_error){0};
-        json_auto_t *reply =
-            json_pack("{s:s,s:i,s:s,s:s,s:s,s:s,s:o?,s:o,s:o}", "status", cenote_status_name(status), "code",
-                      err.http_status, "type", err.resource_type, "name", err.resource_name, "message", err.message,
-                      "context", err.context, "result", CN_MOVE(shell.result), "log", CN_MOVE(shell.log), "slept", shell.slept);
+        json_auto_t *reply = json_pack("{s:s,s:i,s:s,s:s,s:s,s:s,s:o?,s:o,s:o}", "status", cenote_status_name(status),
+                                       "code", err.http_status, "type", err.resource_type, "name", err.resource_name,
+                                       "message", err.message, "context", err.context, "result", CN_MOVE(shell.result),
+                                       "log", CN_MOVE(shell.log), "slept", shell.slept);
         if (json_dumpf(reply, stdout, 0) != 0 || puts("") < 0 || fflush(stdout) != 0) return 1;
         cn_arena_clear(&shell.arena);
     }

@@ -22,7 +22,8 @@ static cenote_status find_table(cenote_catalog *catalog, cn_identifier *identifi
     cenote_status status = get_table(catalog, identifier, reply, err);
     if (status != CENOTE_NOT_FOUND || !identifier->branch) return status;
     identifier->branch = NULL;
-    bool is_external = get_table(catalog, identifier, reply, NULL) == CENOTE_OK && json_is_true(json_object_get(*reply, "isExternal"));
+    bool is_external =
+        get_table(catalog, identifier, reply, NULL) == CENOTE_OK && json_is_true(json_object_get(*reply, "isExternal"));
     return is_external ? CENOTE_OK : status;
 }
 
@@ -87,7 +88,8 @@ cenote_status cn_rest_load_table(cenote_catalog *catalog, const cn_identifier *i
     place->open_ledger = cn_rest_ledger_open;
     place->ledger_state = table;
     bool uses_token = self->token_stores && !table->is_external;
-    if (table->is_plain && identifier->branch) return cn_fail(err, CENOTE_UNSUPPORTED, "a format table has no branches");
+    if (table->is_plain && identifier->branch)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "a format table has no branches");
     if (table->is_plain)
         CN_TRY(adjust_plain(catalog, uses_token, arena, schema, err));
     else if (table->is_external)

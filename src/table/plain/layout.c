@@ -132,7 +132,8 @@ static cenote_status walk(search *self, size_t level, cn_options spec, const cha
 
 cenote_status cn_plain_check_location(const cn_partition *partition, const char *directory, cenote_error *err) {
     if (!partition->location || strcmp(partition->location, directory) == 0) return CENOTE_OK;
-    return cn_fail(err, CENOTE_UNSUPPORTED, "a partition with a path of its own is not supported: the catalog has moved %s", directory);
+    return cn_fail(err, CENOTE_UNSUPPORTED,
+                   "a partition with a path of its own is not supported: the catalog has moved %s", directory);
 }
 
 static cenote_status ask_catalog(search *self, cenote_error *err) {
@@ -191,7 +192,8 @@ cenote_status cn_plain_count_partitions(const cn_table *table, cn_arena *arena, 
     for (size_t p = 0; p < found.count; p++) {
         cn_listing files = found.items[p].files;
         cn_partition *total = &out->items[p];
-        *total = (cn_partition){found.items[p].spec, CN_ABSENT, 0, (int64_t)files.count, CN_ABSENT, CN_ABSENT, false, NULL};
+        *total =
+            (cn_partition){found.items[p].spec, CN_ABSENT, 0, (int64_t)files.count, CN_ABSENT, CN_ABSENT, false, NULL};
         for (size_t i = 0; i < files.count; i++) {
             total->size_bytes += (int64_t)files.items[i].size_bytes;
             total->last_creation_ms = CN_MAX(total->last_creation_ms, files.items[i].modified_ms);

@@ -30,7 +30,8 @@ CN_CHECKED cenote_status cn_plain_count_partitions(const cn_table *table, cn_are
 CN_CHECKED cenote_status cn_plain_directory(const cn_table *table, const cn_options *spec, cn_arena *arena,
                                             const char **out, cenote_error *err);
 /* Refuses a partition that the catalog keeps elsewhere than in `directory`. */
-CN_CHECKED cenote_status cn_plain_check_location(const cn_partition *partition, const char *directory, cenote_error *err);
+CN_CHECKED cenote_status cn_plain_check_location(const cn_partition *partition, const char *directory,
+                                                 cenote_error *err);
 /* Reads the text of partition column number `column`, and may borrow it. */
 CN_CHECKED cenote_status cn_plain_partition_value(const cn_table_config *config, size_t column, const char *text,
                                                   cn_value *out, cenote_error *err);

@@ -46,7 +46,8 @@ static cenote_status append_csv_cell(const cn_plain_dialect *dialect, cn_bytes c
                                      cenote_error *err) {
     /* Quotes set a value apart from the text for null, and from a blank line, which is a row of nulls. */
     bool needs_escapes = false;
-    bool needs_quotes = cn_bytes_equal(cell, dialect->null_text) || (dialect->quote && (!cell.size || cell.data[0] <= ' '));
+    bool needs_quotes =
+        cn_bytes_equal(cell, dialect->null_text) || (dialect->quote && (!cell.size || cell.data[0] <= ' '));
     for (size_t i = 0; i < cell.size; i++) {
         char byte = (char)cell.data[i];
         needs_escapes |= byte && (byte == dialect->quote || byte == dialect->escape);

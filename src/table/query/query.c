@@ -60,11 +60,13 @@ static cenote_status ask_catalog(planner *self, cn_table *table, const cn_scan_s
 }
 
 /* Such a mask would show the stored value of the other column. */
-static cenote_status check_inputs(const planner *self, const cn_options *masks, const char *masked, const cn_term *term, cenote_error *err) {
+static cenote_status check_inputs(const planner *self, const cn_options *masks, const char *masked, const cn_term *term,
+                                  cenote_error *err) {
     for (const cn_term_input *input = term->inputs; input < term->inputs + term->input_count; input++) {
         const char *name = input->column < 0 ? masked : self->row->fields[input->column].name;
         if (strcmp(name, masked) != 0 && cn_options_text(masks, name, NULL))
-            return cn_fail(err, CENOTE_UNSUPPORTED, "the catalog's mask on column %s reads %s, which is masked too", masked, name);
+            return cn_fail(err, CENOTE_UNSUPPORTED, "the catalog's mask on column %s reads %s, which is masked too",
+                           masked, name);
     }
     return CENOTE_OK;
 }

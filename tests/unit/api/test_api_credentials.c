@@ -28,8 +28,8 @@ static cenote_status fetch(void *state, cenote_credentials *out, cenote_error *e
     return cenote_credentials_set(out, "s3.access-key", key, err);
 }
 
-static cenote_status create(void *state, const char *path, const cenote_option *options, cenote_credential_provider *out,
-                            cenote_error *err) {
+static cenote_status create(void *state, const char *path, const cenote_option *options,
+                            cenote_credential_provider *out, cenote_error *err) {
     (void)err;
     snprintf(((world *)state)->path, sizeof((world *)state)->path, "%s", path);
     *out = (cenote_credential_provider){sizeof *out, state, fetch, count_close};
@@ -72,7 +72,8 @@ static void assert_merges_to(cenote_credential_source *source, const char *value
 static void a_source_outlives_its_registry_and_renews_itself(void **state) {
     world *self = *state;
     cenote_credential_source *source;
-    assert_int_equal(cenote_credential_registry_open_source(self->registry, "vault", "s3://b/t", NULL, &source, NULL), 0);
+    assert_int_equal(cenote_credential_registry_open_source(self->registry, "vault", "s3://b/t", NULL, &source, NULL),
+                     0);
     cenote_credential_registry_close(self->registry);
     self->registry = NULL;
     assert_string_equal(self->path, "s3://b/t");
@@ -99,13 +100,16 @@ static void names_are_unique_and_failures_reach_the_caller(void **state) {
     cenote_credential_source *source;
     const cenote_option any[] = {{"a", "b"}, {NULL, NULL}};
     assert_int_equal(cenote_credential_registry_add(self->registry, "vault", &self->factory, NULL), CENOTE_EXISTS);
-    assert_int_equal(cenote_credential_registry_open_source(self->registry, "other", "/t", NULL, &source, NULL), CENOTE_NOT_FOUND);
-    assert_int_equal(cenote_credential_registry_open_source(self->registry, "vault", "/t", any, &source, NULL), CENOTE_DENIED);
+    assert_int_equal(cenote_credential_registry_open_source(self->registry, "other", "/t", NULL, &source, NULL),
+                     CENOTE_NOT_FOUND);
+    assert_int_equal(cenote_credential_registry_open_source(self->registry, "vault", "/t", any, &source, NULL),
+                     CENOTE_DENIED);
 }
 
 static void a_built_in_store_asks_no_factory(void **state) {
     world *self = *state;
-    const cenote_option keyless[] = {{"fs.oss.endpoint", "http://127.0.0.1:1"}, {"fs.oss.accessKeyId", "id"}, {NULL, NULL}};
+    const cenote_option keyless[] = {
+        {"fs.oss.endpoint", "http://127.0.0.1:1"}, {"fs.oss.accessKeyId", "id"}, {NULL, NULL}};
     cenote_table *table;
     cenote_open_options access = {sizeof access, keyless, NULL};
     assert_int_equal(cenote_table_open(self->context, "oss://bucket/t", &access, &table, NULL),
