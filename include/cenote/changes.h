@@ -1,8 +1,8 @@
 /* Row changes: deleting and updating rows, reading what changed, and merging a branch.
  *
- * The functions that commit have the three endings of write.h. Of the write options they use `commit_user`,
- * `commit_id`, `if_snapshot`, `dry_run` and `monitor`; `options` and `result` may be NULL. One that meets a commit
- * which bears on its rows is redone on the new snapshot, until `commit.timeout`. */
+ * The functions that commit use the latest schema, and have the three endings of write.h. Of the write options they use
+ * `commit_user`, `commit_id`, `if_snapshot`, `dry_run` and `monitor`; `options` and `result` may be NULL. One that
+ * meets a commit which bears on its rows is redone on the new snapshot, until `commit.timeout`. */
 #ifndef CENOTE_CHANGES_H
 #define CENOTE_CHANGES_H
 

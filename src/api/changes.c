@@ -13,9 +13,19 @@ static cenote_status change_rows(cenote_table *table, const char *assignments, c
     cn_commit_result done;
     CN_TRY(cn_api_check_commit_result(result, err));
     CN_TRY(cn_api_read_write_options(table, options, &given, err));
-    CN_TRY(cn_table_change_rows(table->table, assignments, where, &given, &done, err));
-    cn_upkeep_after_commit(table->table, &done);
-    return cn_api_report_commit(&done, result, err);
+    cenote_error failure = {0};
+    /* Rows are copied, so this takes the latest schema, and starts again if a conflict comes with a newer one. */
+    for (int64_t tried_schema_id = -1;;) {
+        CN_AUTO(cn_api_table_ref) latest = NULL;
+        CN_TRY(cenote_table_reopen(table, NULL, table->table->overrides.items, &latest, err));
+        if (latest->table->schema.id == tried_schema_id) return cn_error_forward(&failure, err);
+        tried_schema_id = latest->table->schema.id;
+        cenote_status status = cn_table_change_rows(latest->table, assignments, where, &given, &done, &failure);
+        if (status == CENOTE_CONFLICT) continue;
+        if (status != CENOTE_OK) return cn_error_forward(&failure, err);
+        cn_upkeep_after_commit(latest->table, &done);
+        return cn_api_report_commit(&done, result, err);
+    }
 }
 
 cenote_status cenote_table_delete(cenote_table *table, const char *where, const cenote_write_options *options,

@@ -39,6 +39,41 @@ void cn_branch_merge_clear(cn_branch_merge *merge) {
 
 static int64_t first_id(const merger *self) { return self->base ? self->base->id + 1 : 1; }
 
+/* Adds the names of a snapshot's live files, and sets `lowest` to their least number that is `from` or more. */
+static cenote_status add_file_names(const cn_scan *scan, const cn_snapshot *snapshot, size_t from, cn_map *names,
+                                    size_t *lowest, cenote_error *err) {
+    CN_AUTO(cn_arena) arena = {0};
+    cn_splits buckets;
+    *lowest = SIZE_MAX;
+    CN_TRY(cn_inventory_live((cn_inventory){.scan = scan}, snapshot, &arena, &buckets, err));
+    for (const cn_split *bucket = buckets.items; bucket < buckets.items + buckets.count; bucket++)
+        for (size_t i = 0, number; i < bucket->files.count; i++) {
+            CN_TRY(cn_map_add(names, cn_bytes_of(bucket->files.items[i].name), &number, NULL, err));
+            if (number >= from) *lowest = CN_MIN(*lowest, number);
+        }
+    return CENOTE_OK;
+}
+
+/* A fast-forward past the base is seen in shared snapshots, but once those have expired only in shared files. */
+static cenote_status check_not_forwarded(const merger *self, cenote_error *err) {
+    CN_AUTO(cn_map) names = {0};
+    const cn_snapshot *latest = self->edit->snapshot;
+    bool retained = !latest || latest->id < first_id(self);
+    size_t lowest;
+    if (!retained) CN_TRY(cn_site_id_exists(&self->edit->table->site, "snapshot", first_id(self), &retained, err));
+    if (retained) return CENOTE_OK;
+    CN_TRY(add_file_names(self->source, self->base, 0, &names, &lowest, err));
+    size_t base_count = names.keys.count;
+    CN_TRY(add_file_names(self->source, self->head, 0, &names, &lowest, err));
+    size_t source_count = names.keys.count;
+    CN_TRY(add_file_names(self->merge->target, latest, base_count, &names, &lowest, err));
+    if (lowest >= source_count) return CENOTE_OK;
+    return cn_fail(err, CENOTE_CONFLICT,
+                   "'%s' has some files of branch '%s' from a fast-forward whose snapshots have expired, so what is "
+                   "left to merge is not known",
+                   self->edit->table->site.branch, self->source->table->site.branch);
+}
+
 static cenote_status choose_method(merger *self, cenote_error *err) {
     const cn_table_config *config = &self->edit->table->config;
     bool picks = cn_table_has_key(config) && config->merge_engine == CN_ENGINE_DEDUPLICATE;
@@ -194,10 +229,12 @@ cenote_status cn_branch_merge_stage(cn_branch_merge *merge, cn_edit *edit, cn_ta
                        "branch '%s' and '%s' differ in their columns, keys or buckets; nothing was merged",
                        source->site.branch, edit->table->site.branch);
     if (!head || cn_snapshot_same(base, head)) return CENOTE_OK;
+    CN_TRY(cn_edit_check_schema(source, head, err));
     cn_scan_spec spec = {.pinned = true, .levels = CN_LEVELS_ALL, .monitor = edit->options->monitor};
     CN_TRY(cn_scan_open(edit->table, &spec, &merge->target, err));
     spec.kinds = CN_KINDS_STORED;
     CN_TRY(cn_scan_open(source, &spec, &self.source, err));
+    CN_TRY(check_not_forwarded(&self, err));
     CN_TRY(choose_method(&self, err));
     CN_TRY(write_changes(&self, err));
     return self.removed.row_count ? remove_rows(&self, err) : CENOTE_OK;

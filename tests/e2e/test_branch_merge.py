@@ -146,6 +146,15 @@ def test_the_base_follows_empty_branches_fast_forwards_and_rollbacks(cenote):
     assert_same_rows(cenote.read("t"), rows_of(1, 2, 3, 4, 5, 6))
 
 
+def test_a_fast_forward_that_has_expired_is_not_merged_again(cenote):
+    fork(cenote)
+    cenote.write(BRANCH, rows_of(10))
+    cenote("branch", "fast-forward", "t", "b")
+    cenote.write("t", rows_of(20))
+    cenote("expire", "t", "--keep", 1)
+    assert_conflict(cenote, "fast-forward")
+
+
 def test_a_merge_that_died_after_its_commit_is_not_repeated(cenote):
     fork(cenote)
     cenote.write(BRANCH, rows_of(10))

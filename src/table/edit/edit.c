@@ -23,6 +23,11 @@ cenote_status cn_edit_write(cn_edit *self, cn_batch *records, cenote_error *err)
     return cn_table_writer_add(self->writer, &taken, err);
 }
 
+cenote_status cn_edit_check_schema(const cn_table *table, const cn_snapshot *snapshot, cenote_error *err) {
+    if (!snapshot || snapshot->schema_id <= table->schema.id) return CENOTE_OK;
+    return cn_fail(err, CENOTE_CONFLICT, "the schema of branch '%s' changed meanwhile", table->site.branch);
+}
+
 cenote_status cn_edit_untouched(cn_inventory inventory, const cn_snapshot *since, const cn_snapshot *latest, bool *out,
                                 cenote_error *err) {
     int64_t since_id = since ? since->id : 0;
@@ -104,6 +109,7 @@ static cenote_status attempt(runner *self, bool *again, cenote_error *err) {
     CN_AUTO(cn_edit) edit = {.table = self->table, .options = self->options};
     CN_TRY(cn_commit_spec_of(&self->table->config, self->options, &edit.arena, &edit.commit, err));
     CN_TRY(self->table->ledger->latest(self->table->ledger, NULL, &edit.arena, &edit.snapshot, err));
+    CN_TRY(cn_edit_check_schema(self->table, edit.snapshot, err));
     /* The commit tells a repeat from a conflict. */
     if (edit.commit.has_if_snapshot && edit.commit.if_snapshot_id != (edit.snapshot ? edit.snapshot->id : 0))
         return cn_staged_commit(self->table, &edit.commit, self->result, err);

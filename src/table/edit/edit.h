@@ -32,6 +32,8 @@ typedef struct {
 CN_CHECKED cenote_status cn_edit_run(cn_table *table, const cenote_write_options *options, cn_edit_steps steps,
                                      cn_commit_result *result, cenote_error *err);
 
+/* CENOTE_CONFLICT if the snapshot may have columns that the table's schema lacks, which copying rows would lose. */
+CN_CHECKED cenote_status cn_edit_check_schema(const cn_table *table, const cn_snapshot *snapshot, cenote_error *err);
 /* Stages a batch as cn_table_writer_add does. */
 CN_CHECKED cenote_status cn_edit_write(cn_edit *edit, cn_batch *records, cenote_error *err);
 static inline bool cn_edit_is_empty(const cn_edit *edit) { return !edit->writer && !edit->messages.count; }

@@ -88,6 +88,21 @@ static void a_delete_that_is_overtaken_is_redone(void **state) {
     }
 }
 
+static void an_update_through_an_old_handle_keeps_newer_columns(void **state) {
+    for (size_t i = 0; i < CN_COUNT(tables); i++) {
+        start_again(state, tables[i]);
+        lake *self = *state;
+        cenote_schema_change add = {sizeof add, CENOTE_ADD_COLUMN, "n", "INT"};
+        cenote_table *newer;
+        LAKE_OK(cenote_table_alter(self->table, &add, 1, 0, &self->err));
+        LAKE_OK(cenote_table_reopen(self->table, NULL, NULL, &newer, &self->err));
+        LAKE_OK(cenote_table_update(newer, "n = 7", "TRUE", NULL, NULL, &self->err));
+        LAKE_OK(update(self));
+        assert_string_equal(lake_read(self, newer, NULL), "1,a,7;2,x,7;3,x,7;4,d,7");
+        cenote_table_close(newer);
+    }
+}
+
 static const char *consumers(lake *self) {
     struct ArrowArrayStream rows;
     LAKE_OK(cenote_table_list_consumers(self->table, &rows, &self->err));
@@ -122,6 +137,7 @@ int main(void) {
         LAKE_TEST(an_update_is_whole_or_absent_whichever_call_fails),
         LAKE_TEST(a_merge_that_is_rerun_after_any_crash_adds_its_rows_once),
         LAKE_TEST(a_delete_that_is_overtaken_is_redone),
+        LAKE_TEST(an_update_through_an_old_handle_keeps_newer_columns),
         LAKE_TEST(a_consumer_advances_when_the_reader_comes_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
