@@ -24,10 +24,10 @@ static inline int cn_versions_kind(const cn_versions *versions, cn_ref ref) {
 }
 
 /* Puts the records of each key in merging order. `ends` is as in cn_grouped_rows. */
-void cn_versions_sort(const cn_versions *versions, cn_ref *refs, const uint8_t *ends, size_t count);
+void cn_versions_sort(const cn_versions *self, cn_ref *refs, const uint8_t *ends, size_t count);
 /* Deduplicate and first-row: moves the winner of each key that starts before `end` to the front of what is left of the
  * cursor's refs, until there are `key_limit`. */
-CN_CHECKED cenote_status cn_versions_pick(const cn_versions *versions, cn_merge_cursor *cursor, size_t end,
+CN_CHECKED cenote_status cn_versions_pick(const cn_versions *self, cn_merge_cursor *cursor, size_t end,
                                           size_t key_limit, bool drop_retracts, size_t *out_count, cenote_error *err);
 
 #endif
