@@ -10,6 +10,8 @@
 #include "table/staged_files.h"
 #include "table/write.h"
 
+#define TURN_WAIT_MS 30000
+
 static cenote_status partition_leaf(const cn_type *row, const cenote_option *given, cn_arena *arena,
                                     const cn_predicate **out, cenote_error *err) {
     cn_predicate *leaf;
@@ -70,10 +72,26 @@ cenote_status cn_commit_spec_of(const cn_table_config *config, const cenote_writ
     return CENOTE_OK;
 }
 
+/* Sequence numbers can leap ahead of rivals, but a hash index cannot: it must be written between two of theirs. So
+ * where directories have locks, writers that place keys take turns. Nothing depends on it but their progress. */
+static cn_lock *take_turn(const cn_table *table, const cn_commit_spec *spec, cn_arena *arena) {
+    bool places_keys = table->config.bucket_mode == CN_BUCKETS_CROSS_PARTITION;
+    for (size_t i = 0; i < spec->messages.count; i++) places_keys |= spec->messages.items[i].new_indexes.count > 0;
+    if (!places_keys || !spec->is_staged || spec->dry_run) return NULL;
+    const char *directory = cn_arena_printf(arena, "%s/schema", table->site.branch_root);
+    int64_t wait_ms = CN_MIN(TURN_WAIT_MS, table->config.commit_timeout_ms);
+    cn_lock *lock = NULL;
+    return directory &&
+                   cn_store_lock(table->site.store, directory, CN_LOCK_EXCLUSIVE, wait_ms, &lock, NULL) == CENOTE_OK
+               ? lock
+               : NULL;
+}
+
 /* Replaces spec->messages as it goes, and deletes each of its own files that a later one replaces. */
 static cenote_status commit_rebasing(const cn_table *table, cn_commit_spec *spec, cn_arena *arena,
                                      cn_commit_result *result, cenote_error *err) {
     const cn_site *site = &table->site;
+    CN_AUTO(cn_lock_ref) turn = take_turn(table, spec, arena);
     cn_messages kept[2] = {spec->messages};
     for (cn_retries retries = cn_retries_start(site->context, &table->config);;) {
         cenote_status status = cn_commit(site, table->ledger, &table->config, spec, result, err);
