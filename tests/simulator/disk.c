@@ -157,8 +157,9 @@ static cenote_status disk_try_lock(void *process, const char *directory, int exc
     (void)process;
     if (!world.has_locks) return cn_fail(err, CENOTE_UNSUPPORTED, "cannot lock %s", directory);
     sim_before_call(false);
-    if (world.writers > 0 || (exclusive && world.readers > 0)) return cn_fail(err, CENOTE_CONFLICT, "it is locked");
-    int *holders = exclusive ? &world.writers : &world.readers;
+    int *holders = cn_ends_with(directory, "/schema") ? &world.turns : exclusive ? &world.writers : &world.readers;
+    if (holders == &world.turns ? world.turns > 0 : world.writers > 0 || (exclusive && world.readers > 0))
+        return cn_fail(err, CENOTE_CONFLICT, "it is locked");
     ++*holders;
     *out = holders;
     return CENOTE_OK;

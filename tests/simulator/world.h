@@ -101,6 +101,7 @@ typedef struct {
     sim_kind favourites[3]; /* half of what this history's rivals do, so that rare kinds meet each other */
     bool is_alone;          /* this step has one process */
     int readers, writers;   /* holders of the lock */
+    int turns;              /* and of the one on a schema directory, by which writers take turns */
     sim_process processes[SIM_PROCESSES], checker;
 
     cn_map paths, commit_names;
