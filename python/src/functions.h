@@ -12,8 +12,11 @@ extern const cn_py_function cn_py_stream_functions[], cn_py_value_functions[], c
     cn_py_changes_functions[], cn_py_history_functions[], cn_py_upkeep_functions[], cn_py_compact_functions[],
     cn_py_rest_functions[];
 
-/* Groups of arguments that several files read. */
+/* The argument `catalog`, or `table`, of a call whose every refusal is a CatalogError. */
 cenote_catalog *cn_py_catalog_of(cn_py_call *call);
+cenote_table *cn_py_table_in_catalog(cn_py_call *call);
+
+/* Groups of arguments that several files read. */
 cenote_open_options cn_py_open_options(cn_py_call *call);
 cenote_definition cn_py_definition(cn_py_call *call);
 cenote_write_options cn_py_commit_options(cn_py_call *call);

@@ -1,4 +1,4 @@
-"""Alter, tags, branches and going back, on each kind of catalog."""
+"""Alter, tags, branches and going back, in a directory and in a JDBC catalog."""
 
 from datetime import timedelta
 
@@ -8,6 +8,12 @@ import cenote
 from support.rows import records
 
 OAT = {"id": [4], "item": ["oat"]}
+
+
+@pytest.fixture(params=["filesystem", "jdbc"])
+def catalog(request, tmp_path):
+    options = {"metastore": "jdbc", "uri": f"jdbc:sqlite:{tmp_path}/catalog.db"} if request.param == "jdbc" else {}
+    return cenote.connect(tmp_path / "warehouse", options)
 
 
 def items(table, **version):

@@ -5,6 +5,7 @@ import os
 import random
 import signal
 import tempfile
+import time
 
 import pyarrow
 import pytest
@@ -12,8 +13,10 @@ import pytest
 import cenote
 from support import BUILD, ROOT
 from support.examples import examples_of, run_examples
+from support.gateway import Gateway
 from support.minio import running_minio
 from support.object_stores import Endpoint
+from support.rest_catalog import TOKEN, ScriptedCatalog
 from support.rows import assert_same_rows
 
 SCHEMA = "id BIGINT, day INT, note STRING"
@@ -165,6 +168,23 @@ def test_a_bad_row_commits_nothing_and_no_rows_can_overwrite(ray, lake, kind):
     assert table.snapshot_id == 1
     cenote.ray.write(bad.filter(lambda row: False), table, "overwrite", shards=2)
     assert (table.snapshot_id, table.scan().count()) == (2, 0)
+
+
+def test_tasks_fetch_and_renew_their_own_data_tokens(ray, tmp_path):
+    with Gateway(tmp_path) as gateway, ScriptedCatalog(gateway.bucket / "w", "s3://lake/w") as server:
+        keys = gateway.mint("w/t").options
+        server.token = lambda name: {"token": keys, "expiresAtMillis": 2**60}
+        table = cenote.connect(server.url, {"token": TOKEN, "data-token.enabled": True}).create_table("db.t", SCHEMA, **TABLES["fixed"])
+        rows = [{"id": number, "day": number % 3, "note": ""} for number in range(1000)]
+        table.write(rows[:1])
+
+        # The driver's token lasts, so all further requests for one come from tasks. Theirs are always about to expire.
+        server.token = lambda name: {"token": keys, "expiresAtMillis": int(time.time() * 1000) + 1}
+        server.requests.clear()
+        cenote.ray.write(dataset_of(ray, rows), table, shards=2)
+        assert len(server.sent("GET token")) > len(server.sent("GET t")) >= 3
+        assert len(server.sent("POST commit")) == 1
+        assert_same_rows(cenote.ray.read(table).take_all(), rows)
 
 
 def test_the_example_of_the_manual(ray, tmp_path):

@@ -16,7 +16,7 @@ static void read_change(cn_py_call *call, const char *name, PyObject *item, void
 }
 
 static PyObject *table_alter(cn_py_call *call) {
-    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_table *table = cn_py_table_in_catalog(call);
     size_t size;
     const cenote_schema_change *changes = cn_py_list(call, "changes", sizeof *changes, read_change, &size);
     uint64_t flags = cn_py_flags(call);
@@ -26,7 +26,7 @@ static PyObject *table_alter(cn_py_call *call) {
 
 static PyObject *drop_named(cn_py_call *call,
                             cenote_status (*drop)(cenote_table *, const char *, uint64_t, cenote_error *)) {
-    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_table *table = cn_py_table_in_catalog(call);
     const char *name = cn_py_text(call, "name");
     uint64_t flags = cn_py_flags(call);
     CN_PY_RUN(call, drop(table, name, flags, &call->error));
@@ -45,7 +45,7 @@ static PyObject *table_list_consumers(cn_py_call *call) {
 static PyObject *table_log(cn_py_call *call) { return cn_py_list_of_table(call, cenote_table_log); }
 
 static PyObject *table_create_tag(cn_py_call *call) {
-    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_table *table = cn_py_table_in_catalog(call);
     const char *name = cn_py_text(call, "name");
     cenote_tag_options options = CENOTE_TAG_OPTIONS_INIT;
     options.snapshot_id = cn_py_snapshot(call, "snapshot");
@@ -56,7 +56,7 @@ static PyObject *table_create_tag(cn_py_call *call) {
 }
 
 static PyObject *table_create_branch(cn_py_call *call) {
-    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_table *table = cn_py_table_in_catalog(call);
     const char *name = cn_py_text(call, "name");
     cenote_branch_options options = CENOTE_BRANCH_OPTIONS_INIT;
     options.tag = cn_py_text(call, "tag");
@@ -67,14 +67,14 @@ static PyObject *table_create_branch(cn_py_call *call) {
 }
 
 static PyObject *table_rename_branch(cn_py_call *call) {
-    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_table *table = cn_py_table_in_catalog(call);
     const char *name = cn_py_text(call, "name"), *new_name = cn_py_text(call, "new_name");
     CN_PY_RUN(call, cenote_table_rename_branch(table, name, new_name, &call->error));
     Py_RETURN_NONE;
 }
 
 static PyObject *table_fast_forward(cn_py_call *call) {
-    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_table *table = cn_py_table_in_catalog(call);
     const char *branch = cn_py_text(call, "branch");
     cenote_fast_forward_options options = CENOTE_FAST_FORWARD_OPTIONS_INIT;
     options.keep_commits = cn_py_switch(call, "keep_commits");
@@ -87,7 +87,7 @@ static PyObject *table_fast_forward(cn_py_call *call) {
 }
 
 static PyObject *table_rollback(cn_py_call *call) {
-    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_table *table = cn_py_table_in_catalog(call);
     cenote_rollback_options options = CENOTE_ROLLBACK_OPTIONS_INIT;
     options.snapshot_id = cn_py_snapshot(call, "snapshot");
     options.tag = cn_py_text(call, "tag");
@@ -111,7 +111,7 @@ static PyObject *table_restore(cn_py_call *call) {
 }
 
 static PyObject *table_set_consumer(cn_py_call *call) {
-    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_table *table = cn_py_table_in_catalog(call);
     const char *name = cn_py_text(call, "name");
     int64_t next_snapshot_id = cn_py_snapshot(call, "next_snapshot");
     CN_PY_RUN(call, cenote_table_set_consumer(table, name, next_snapshot_id, &call->error));

@@ -118,7 +118,7 @@ static PyObject *catalog_create_function(cn_py_call *call) {
 
 static PyObject *change_partition(cn_py_call *call, cenote_status (*change)(cenote_table *, const cenote_option *,
                                                                             uint64_t, cenote_error *)) {
-    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_table *table = cn_py_table_in_catalog(call);
     const cenote_option *partition = cn_py_options(call, "partition");
     uint64_t flags = cn_py_flags(call);
     CN_PY_RUN(call, change(table, partition, flags, &call->error));
@@ -136,7 +136,7 @@ static PyObject *table_unregister_partition(cn_py_call *call) {
 }
 
 static PyObject *table_mark_partition_done(cn_py_call *call) {
-    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_table *table = cn_py_table_in_catalog(call);
     const cenote_option *partition = cn_py_options(call, "partition");
     CN_PY_RUN(call, cenote_table_mark_partition_done(table, partition, &call->error));
     Py_RETURN_NONE;

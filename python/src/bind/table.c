@@ -7,6 +7,11 @@ cenote_open_options cn_py_open_options(cn_py_call *call) {
     return options;
 }
 
+cenote_table *cn_py_table_in_catalog(cn_py_call *call) {
+    call->is_about_catalog = true;
+    return cn_py_handle(call, "table", &cn_py_table);
+}
+
 /* A view of `schema` that lives as long as the call. */
 static const struct ArrowSchema *without_column(cn_py_call *call, const struct ArrowSchema *schema, const char *name) {
     struct ArrowSchema *view = cn_py_allocate(call, 1, sizeof *view);
@@ -97,7 +102,7 @@ static PyObject *table_schema(cn_py_call *call) {
 
 PyObject *cn_py_list_of_table(cn_py_call *call,
                               cenote_status (*list)(cenote_table *, struct ArrowArrayStream *, cenote_error *)) {
-    cenote_table *table = cn_py_handle(call, "table", &cn_py_table);
+    cenote_table *table = cn_py_table_in_catalog(call);
     struct ArrowArrayStream rows;
     CN_PY_RUN(call, list(table, &rows, &call->error));
     return cn_py_from_stream(call, &rows);
