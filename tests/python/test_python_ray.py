@@ -9,6 +9,7 @@ import time
 
 import pyarrow
 import pytest
+from support.rest_catalog import TOKEN, ScriptedCatalog
 
 import cenote
 from support import BUILD, ROOT
@@ -16,7 +17,6 @@ from support.examples import examples_of, run_examples
 from support.gateway import Gateway
 from support.minio import running_minio
 from support.object_stores import Endpoint
-from support.rest_catalog import TOKEN, ScriptedCatalog
 from support.rows import assert_same_rows
 
 SCHEMA = "id BIGINT, day INT, note STRING"
@@ -174,7 +174,9 @@ def test_tasks_fetch_and_renew_their_own_data_tokens(ray, tmp_path):
     with Gateway(tmp_path) as gateway, ScriptedCatalog(gateway.bucket / "w", "s3://lake/w") as server:
         keys = gateway.mint("w/t").options
         server.token = lambda name: {"token": keys, "expiresAtMillis": 2**60}
-        table = cenote.connect(server.url, {"token": TOKEN, "data-token.enabled": True}).create_table("db.t", SCHEMA, **TABLES["fixed"])
+        table = cenote.connect(server.url, {"token": TOKEN, "data-token.enabled": True}).create_table(
+            "db.t", SCHEMA, **TABLES["fixed"]
+        )
         rows = [{"id": number, "day": number % 3, "note": ""} for number in range(1000)]
         table.write(rows[:1])
 

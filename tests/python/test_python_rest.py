@@ -28,7 +28,7 @@ def test_a_table_is_written_and_read_through_the_catalog(catalog, server):
     table.write({"id": [1], "day": [7]})
     assert pickle.loads(pickle.dumps(table.scan())).to_pylist() == records("id day", (1, 7))
     assert len(server.sent("POST commit")) == 1
-    assert {request.headers["Authorization"] for request in server.requests} == {f"Bearer {TOKEN}"}
+    assert {request.headers["authorization"] for request in server.requests} == {f"Bearer {TOKEN}"}
     table.register_partition({"day": 8})
     assert [row["partition"] for row in table.list_partitions()] == ["day=8"]
     for change in (table.mark_partition_done, table.unregister_partition):
@@ -56,11 +56,11 @@ def test_a_refusal_keeps_the_servers_fields(catalog, server, code, kind):
     assert ("db.t does not exist" if code == 404 else "no such luck") in error.message
 
 
-def test_a_refusal_about_a_branch_is_a_catalog_error(catalog, server):
+def test_a_failure_about_a_branch_says_whether_it_may_have_been_made(catalog, server):
     server.add()
-    for code in (400, 500):
+    for code, kind in ((400, cenote.CatalogError), (500, cenote.OutcomeUnknownError)):
         server.script["POST branches"] = refusal(code)
-        with pytest.raises(cenote.CatalogError) as caught:
+        with pytest.raises(kind) as caught:
             catalog.table("db.t").create_branch("b", empty=True)
         assert caught.value.code == code
 
