@@ -56,8 +56,8 @@ final class Writes {
                 for (InternalRow row : rows) {
                     write.write(row, assigner.assign(keys.partition(row), keys.trimmedPrimaryKey(row).hashCode()));
                 }
-            } else if (table.bucketMode() == BucketMode.KEY_DYNAMIC) {
-                for (Map.Entry<InternalRow, Integer> placed : placeAcrossPartitions(request, table, rows)) {
+            } else if (table instanceof FileStoreTable stored && stored.bucketMode() == BucketMode.KEY_DYNAMIC) {
+                for (Map.Entry<InternalRow, Integer> placed : placeAcrossPartitions(request, stored, rows)) {
                     write.write(placed.getKey(), placed.getValue());
                 }
             } else {

@@ -19,18 +19,18 @@ static json_t *parse(const char *text) {
 static void every_schema_change_comes_back_as_it_was(void **state) {
     (void)state;
     CN_AUTO(cn_arena) arena = {0};
-    json_auto_t *given = parse(
-        "[{'action':'setOption','key':'k','value':'v'}, {'action':'removeOption','key':'k'},"
-        " {'action':'updateComment','comment':null},"
-        " {'action':'addColumn','fieldNames':['a','b'],'comment':'c','dataType':{'type':'ROW','fields':"
-        "  [{'id':0,'name':'x','type':'INT'}]},'move':{'fieldName':'b','referenceFieldName':'z','type':'AFTER'}},"
-        " {'action':'renameColumn','fieldNames':['a'],'newName':'b'}, {'action':'dropColumn','fieldNames':['a']},"
-        " {'action':'updateColumnType','fieldNames':['a'],'newDataType':'BIGINT','keepNullability':true},"
-        " {'action':'updateColumnNullability','fieldNames':['a'],'newNullability':true},"
-        " {'action':'updateColumnComment','fieldNames':['a'],'newComment':'c'},"
-        " {'action':'updateColumnDefaultValue','fieldNames':['a'],'newDefaultValue':'1'},"
-        " {'action':'updateColumnPosition','move':{'fieldName':'a','referenceFieldName':null,'type':'FIRST'}},"
-        " {'action':'dropPrimaryKey'}]");
+    json_auto_t *given =
+        parse("[{'action':'setOption','key':'k','value':'v'}, {'action':'removeOption','key':'k'},"
+              " {'action':'updateComment','comment':null},"
+              " {'action':'addColumn','fieldNames':['a','b'],'comment':'c','dataType':{'type':'ROW','fields':"
+              "  [{'id':0,'name':'x','type':'INT'}]},'move':{'fieldName':'b','referenceFieldName':'z','type':'AFTER'}},"
+              " {'action':'renameColumn','fieldNames':['a'],'newName':'b'}, {'action':'dropColumn','fieldNames':['a']},"
+              " {'action':'updateColumnType','fieldNames':['a'],'newDataType':'BIGINT','keepNullability':true},"
+              " {'action':'updateColumnNullability','fieldNames':['a'],'newNullability':true},"
+              " {'action':'updateColumnComment','fieldNames':['a'],'newComment':'c'},"
+              " {'action':'updateColumnDefaultValue','fieldNames':['a'],'newDefaultValue':'1'},"
+              " {'action':'updateColumnPosition','move':{'fieldName':'a','referenceFieldName':null,'type':'FIRST'}},"
+              " {'action':'dropPrimaryKey'}]");
     cn_schema_changes changes;
     assert_int_equal(cn_rest_changes_from_json(given, &arena, &changes, NULL), CENOTE_OK);
     for (size_t i = 0; i < changes.count; i++) assert_int_equal(changes.items[i].action, i);
