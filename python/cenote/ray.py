@@ -21,7 +21,7 @@ from cenote._rows import pull_all
 from cenote._scan import Scan, Split
 from cenote._table import Table
 from cenote._writer import Writer
-from cenote.errors import ConflictError, Error, InvalidError
+from cenote.errors import ConflictError, Error, InvalidError, UnsupportedError
 
 try:
     import pyarrow
@@ -112,7 +112,10 @@ def read(source: Table | Scan, *, ray_remote_args: Mapping[str, Any] | None = No
     scan = source.scan() if isinstance(source, Table) else source
     if not isinstance(scan, Scan):
         raise TypeError(f"expected a Table or a Scan, not {type(source).__name__}")
-    splits = [] if scan._table._info.system_table else scan.splits()
+    try:
+        splits = scan.splits()
+    except UnsupportedError:  # what has no splits, as most system tables, is read by the driver
+        splits = []
     if not splits:
         return ray.data.from_arrow(scan.to_arrow())
     ray_remote_args = dict(ray_remote_args or {})

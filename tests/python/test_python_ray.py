@@ -9,7 +9,6 @@ import time
 
 import pyarrow
 import pytest
-from support.rest_catalog import TOKEN, ScriptedCatalog
 
 import cenote
 from support import BUILD, ROOT
@@ -17,6 +16,7 @@ from support.examples import examples_of, run_examples
 from support.gateway import Gateway
 from support.minio import running_minio
 from support.object_stores import Endpoint
+from support.rest_catalog import TOKEN, ScriptedCatalog
 from support.rows import assert_same_rows
 
 SCHEMA = "id BIGINT, day INT, note STRING"
@@ -156,6 +156,7 @@ def test_a_read_has_the_scans_snapshot_and_selection(ray, lake):
     assert_same_rows(dataset.take_all(), scan.to_pylist())
     assert cenote.ray.read(scan).count() == scan.count()
     assert cenote.ray.read(table.scan(limit=30)).count() == 30
+    assert cenote.ray.read(table.system_table("snapshots")).count() == 3
 
 
 @pytest.mark.parametrize("kind", ["append", "dynamic"])
@@ -186,6 +187,16 @@ def test_tasks_fetch_and_renew_their_own_data_tokens(ray, tmp_path):
         cenote.ray.write(dataset_of(ray, rows), table, shards=2)
         assert len(server.sent("GET token")) > len(server.sent("GET t")) >= 3
         assert len(server.sent("POST commit")) == 1
+        assert_same_rows(cenote.ray.read(table).take_all(), rows)
+
+
+def test_a_format_table(ray, tmp_path):
+    with ScriptedCatalog(tmp_path) as server:
+        definition = {"partition_by": ["day"], "options": {"type": "format-table", "file.format": "parquet"}}
+        table = cenote.connect(server.url, {"token": TOKEN}).create_table("db.t", SCHEMA, **definition)
+        table.write(some_rows(1, 10, 10))
+        cenote.ray.write(dataset_of(ray, rows := some_rows(2, 1000, 1000)), table, "overwrite")
+        assert_same_rows(table.scan().to_pylist(), rows)
         assert_same_rows(cenote.ray.read(table).take_all(), rows)
 
 
