@@ -35,7 +35,8 @@ class Run:
 def cenote(*arguments: object, rows: bytes = b"") -> Run:
     start = time.perf_counter()
     with subprocess.Popen([PROGRAM, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        assert process.stdin and process.stdout
+        assert process.stdin
+        assert process.stdout
         process.stdin.write(rows)
         process.stdin.close()
         output = process.stdout.read()
@@ -98,9 +99,8 @@ def large_bucket(table: Path, definition: list[str], buffer_mib: int = 64) -> No
     rows = int(cenote("read", table, "--count").output)
     if rows != row_count * (8 if definition else 10):
         sys.exit(f"compaction left {rows} rows")
-    print(
-        f"  {size_mib:.0f} MiB in {len(files)} files: {cost([run])}; peak {run.peak_mib:.0f} MiB, {buffer_mib + ALLOWANCE_MIB} allowed"
-    )
+    peak = f"peak {run.peak_mib:.0f} MiB, {buffer_mib + ALLOWANCE_MIB} allowed"
+    print(f"  {size_mib:.0f} MiB in {len(files)} files: {cost([run])}; {peak}")
 
 
 def main() -> None:

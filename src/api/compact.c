@@ -2,6 +2,7 @@
 #include "api/commit.h"
 #include "history/upkeep/upkeep.h"
 #include "meta/refusals.h"
+#include "table/plain/plain.h"
 #include "table/rescale.h"
 #include "table/staged.h"
 
@@ -9,6 +10,8 @@ static cenote_status read_options(const cenote_table *table, const cenote_compac
                                   cn_compact_spec *out, cenote_error *err) {
     cenote_compact_options options;
     CN_TRY(cn_api_read_write_options(table, NULL, &(cenote_write_options){0}, err));
+    if (cn_schema_is_plain(&table->table->schema))
+        return cn_fail(err, CENOTE_UNSUPPORTED, "a format table has neither compaction nor buckets");
     CN_TRY(cn_sized_struct_read(user, "cenote_compact_options", &options, sizeof options, err));
     if (options.shard >= CN_MAX(options.shard_count, 1))
         return cn_fail(err, CENOTE_INVALID, "there is no shard %" PRIu64 " among %" PRIu64, options.shard,

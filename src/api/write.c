@@ -183,7 +183,7 @@ cenote_status cenote_writer_checkpoint(cenote_writer *writer, int64_t commit_id,
     CN_REQUIRE(err, writer);
     CN_TRY(cn_api_check_commit_result(result, err));
     const cenote_write_options *options = &writer->options;
-    if (!options->commit_user || options->mode != CENOTE_APPEND || options->if_snapshot)
+    if (!options->commit_user || options->mode != CENOTE_APPEND || options->if_snapshot || writer->plain)
         return cn_fail(err, CENOTE_INVALID,
                        "a checkpoint needs a writer that appends, with a commit user and without if_snapshot");
     if (commit_id <= writer->checkpoint_id)

@@ -76,10 +76,12 @@ static bool merges_all(const cn_compaction_rules *rules, const run *runs, size_t
 /* Takes in each next run that is not much larger than those before it. Once it is certain that there will be a
  * compaction, levels 0 and 1 are taken in any case: the output needs a level between them and the rest. */
 static size_t grow(const cn_compaction_rules *rules, const run *runs, size_t count, size_t picked, bool is_certain) {
-    for (double size_bytes = size_of(runs, picked); picked < count; size_bytes += runs[picked++].size_bytes) {
+    double size_bytes = size_of(runs, picked);
+    for (; picked < count; picked++) {
         bool is_similar = runs[picked].size_bytes * 100 <= size_bytes * (100 + (double)rules->size_ratio_percent);
         if (!is_similar && !(is_certain && runs[picked].level <= 1)) break;
         is_certain = true;
+        size_bytes += runs[picked].size_bytes;
     }
     return picked;
 }

@@ -40,7 +40,7 @@ CN_CHECKED cenote_status cn_bucket_view_load(const cn_table *table, cn_bucket_ch
 /* A view of nothing but the new files of the messages. */
 CN_CHECKED cenote_status cn_bucket_view_of_staged(const cn_table *table, cn_messages messages, cn_bucket_view *out,
                                                   cenote_error *err);
-void cn_bucket_view_clear(cn_bucket_view *view);
+void cn_bucket_view_clear(cn_bucket_view *self);
 
 /* In a view of written buckets: a bucket's number among them, which is below the number of messages; or -1. */
 CN_CHECKED cenote_status cn_bucket_view_place(const cn_bucket_view *view, cn_bytes partition, int32_t bucket,

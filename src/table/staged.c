@@ -91,7 +91,6 @@ static cn_lock *take_turn(const cn_table *table, const cn_commit_spec *spec, cn_
 static cenote_status commit_rebasing(const cn_table *table, cn_commit_spec *spec, cn_arena *arena,
                                      cn_commit_result *result, cenote_error *err) {
     const cn_site *site = &table->site;
-    CN_AUTO(cn_lock_ref) turn = take_turn(table, spec, arena);
     cn_messages kept[2] = {spec->messages};
     for (cn_retries retries = cn_retries_start(site->context, &table->config);;) {
         cenote_status status = cn_commit(site, table->ledger, &table->config, spec, result, err);
@@ -116,7 +115,9 @@ cenote_status cn_staged_commit(const cn_table *table, const cn_commit_spec *give
         status = cn_compact_staged(table, given->messages, false, spec.monitor, &arena, &spec.messages, err);
     /* The files are gone if this repeats a commit that replaced them, which cn_commit can tell. */
     if (status != CENOTE_NOT_FOUND || spec.fresh_files) CN_TRY(status);
+    cn_lock *turn = take_turn(table, &spec, &arena);
     status = commit_rebasing(table, &spec, &arena, result, err);
+    cn_lock_release(turn);
     bool landed = status == CENOTE_OK && result->outcome == CN_COMMITTED;
     bool is_refused = status == CENOTE_OK ? !landed : !result->files_in_use;
     if (spec.messages.items != given->messages.items && landed && spec.fate == CN_STAGED_UNCOMMITTED)

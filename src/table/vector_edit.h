@@ -11,7 +11,7 @@ typedef struct cn_vector_edit cn_vector_edit;
 CN_CHECKED cenote_status cn_vector_edit_open(const cn_site *site, const cn_table_config *config,
                                              cn_index_entries indexes, cn_bytes partition, int32_t bucket,
                                              cn_vector_edit **out, cenote_error *err);
-void cn_vector_edit_close(cn_vector_edit *edit);
+void cn_vector_edit_close(cn_vector_edit *self);
 
 /* Deletes more rows of a file, by their CN_POSITION_ID. Several threads may call this and the next at once. */
 CN_CHECKED cenote_status cn_vector_edit_mark(cn_vector_edit *edit, const cn_data_file *file, const int64_t *positions,

@@ -30,7 +30,7 @@ CN_CHECKED cenote_status cn_table_writer_prepare(cn_table_writer *writer, cn_buf
 CN_CHECKED cenote_status cn_table_writer_export(cn_table_writer *writer, cn_arena *arena, cn_messages *out,
                                                 cenote_error *err);
 /* Makes the commit one of a stream, with this id in the place of the options'. */
-void cn_table_writer_number(cn_table_writer *writer, int64_t identifier);
+void cn_table_writer_number(cn_table_writer *self, int64_t identifier);
 /* Finishes and commits, with the outcomes of cn_commit. */
 CN_CHECKED cenote_status cn_table_writer_commit(cn_table_writer *writer, cn_commit_result *result, cenote_error *err);
 /* Deletes the files that no snapshot may name and that were not handed over, and the directories left empty. */

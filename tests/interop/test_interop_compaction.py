@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from support.upserts import COLUMNS, SUMS, VECTORS, apply, by_id, random_kinds, random_rows, snapshot_kinds
+from support.upserts import COLUMNS, SUMS, VECTORS, apply, by_id, race, random_kinds, random_rows, snapshot_kinds
 
 LOOKUP = {"changelog-producer": "lookup"}
 FULL = {"changelog-producer": "full-compaction"}
@@ -88,3 +88,28 @@ def test_peers_read_a_compacted_append_table_in_order(cenote, peer, options):
     cenote("compact", "t", "--full")
     assert len(cenote.read("t$files")) == 1
     assert peer.read("t") == [{"id": id} for id in range(7)]
+
+
+@pytest.mark.parametrize("options", [{}, {"bucket": 1, "bucket-key": "id"}])
+def test_compaction_applies_and_removes_an_append_tables_vectors(cenote, java, options):
+    cenote.create("t", "id INT", options=VECTORS | options | {"target-file-row-num": 10})
+    cenote.write("t", [{"id": id} for id in range(30)])
+    cenote("delete", "t", "--where", "id < 5 OR id = 25")
+    for arguments, stored in [([], 25), (["--full"], 24)]:
+        cenote("compact", "t", *arguments)
+        assert sum(file["rows"] for file in java.files("t")) == stored
+        assert by_id(java.read("t")) == [{"id": id} for id in range(5, 30) if id != 25]
+
+
+def test_java_reads_and_continues_what_racing_writers_left(cenote, java):
+    options = {"bucket": -1, "dynamic-bucket.target-row-num": 8, "write-only": "true"}
+    cenote.create("t", COLUMNS, primary_key=["id"], options=options)
+    seeded, model = random.Random(2), {}
+    batches = [random_rows(seeded, most=40) for _ in range(6)]
+    writes = race(cenote, "t", [[(rows, ["+I"] * len(rows))] for rows in batches])
+    for snapshot in sorted(writes):
+        apply(model, *writes[snapshot], options)
+    assert by_id(java.read("t")) == by_id(model.values())
+    rows = [{"id": id, "n": 9, "s": None} for id in range(60)]
+    java.write("t", rows)
+    assert by_id(cenote.read("t")) == rows

@@ -70,7 +70,8 @@ static cenote_status add_rewrite(divider *self, cn_data_files files, cenote_erro
     qsort_r(starts, files.count, sizeof *starts, compare_starts, (void *)type);
     const start *from = NULL;
     double due_bytes = task.size_bytes;
-    for (const start *next = starts; next < starts + files.count; passed_bytes += next++->size_bytes) {
+    for (const start *next = starts + 1; next < starts + files.count; next++) {
+        passed_bytes += next[-1].size_bytes;
         if (passed_bytes < due_bytes || total_bytes - passed_bytes < task.size_bytes / 2) continue;
         if (starts->value.is_null || compare_starts(from ? from : starts, next, (void *)type) == 0) continue;
         CN_TRY(add_range(self, task, from, next, err));

@@ -21,6 +21,6 @@ typedef struct {
 /* Replaces `files` by others with the same records, but in few enough runs. They last until the spill is cleared. */
 CN_CHECKED cenote_status cn_spill_reduce(cn_spill *spill, cn_data_files *files, cenote_error *err);
 /* Deletes the temporary files. */
-void cn_spill_clear(cn_spill *spill);
+void cn_spill_clear(cn_spill *self);
 
 #endif

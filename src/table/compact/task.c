@@ -212,7 +212,7 @@ static cenote_status rewrite(runner *self, cenote_error *err) {
 cenote_status cn_compaction_task_run(cn_compaction_task *task, cenote_error *err) {
     const cn_compaction_job *job = task->job;
     CN_AUTO(cn_spill) spill = {job->view, job->reader, job->bucket, task->range,
-                               .files = {job->target, task->output.directory}};
+                               .files = {job->target, .directory = task->output.directory}};
     CN_AUTO(runner) self = {.task = task, .job = job, .config = job->view->config, .files = task->files};
     if (cn_table_has_key(self.config)) CN_TRY(cn_spill_reduce(&spill, &self.files, err));
     CN_TRY(cn_sources_of(job->bucket, self.files, job->settled.count, &self.arena, &self.inputs, err));
