@@ -16,6 +16,19 @@ static cenote_status copy_file(const cn_editor *editor, const char *path, const 
     return cn_archived_equal(ours, theirs) ? CENOTE_OK : cn_editor_replace(editor, path, theirs->bytes, err);
 }
 
+/* With no lock, the source's clean-up may have removed `theirs` and its files before it could see the copy at `path`.
+ * That is then taken back, unless `successor` has been committed on top of it. */
+static cenote_status confirm_copy(const cn_editor *editor, const cn_forward_plan *plan, const char *path,
+                                  const cn_archived *theirs, const char *successor, cenote_error *err) {
+    bool is_there = true, is_built_on = false;
+    if (!plan->replaces && !cn_hold_excludes(&editor->hold))
+        CN_TRY(cn_store_exists(editor->site->store, theirs->path, &is_there, err));
+    if (is_there) return CENOTE_OK;
+    if (successor) CN_TRY(cn_store_exists(editor->site->store, successor, &is_built_on, err));
+    if (!is_built_on) CN_TRY(cn_editor_delete(editor, path, err));
+    return cn_fail(err, CENOTE_NOT_FOUND, "%s was removed while it was being copied", theirs->path);
+}
+
 static cenote_status drop_history(cn_editor *editor, const cn_forward_plan *plan, cenote_error *err) {
     cn_archive tags = plan->target.tags, snapshots = plan->target.snapshots;
     /* This comes first because a rerun may append, and that never writes it. */
@@ -45,8 +58,11 @@ static cenote_status copy_snapshots(cn_editor *editor, const cn_forward_plan *pl
     const cn_archived *stand_in = plan->stand_in;
     for (int64_t id = plan->copy_from_id; id <= plan->last_id; id++) {
         const cn_archived *ours = stand_in && stand_in->id == id ? stand_in : NULL;
-        CN_TRY(copy_file(editor, cn_site_id_path(editor->site, "snapshot", id, &editor->arena), ours,
-                         cn_archive_find_id(plan->source.snapshots, id), err));
+        const cn_archived *theirs = cn_archive_find_id(plan->source.snapshots, id);
+        const char *path = cn_site_id_path(editor->site, "snapshot", id, &editor->arena), *successor;
+        CN_SET(successor, cn_site_id_path(editor->site, "snapshot", id + 1, &editor->arena), err);
+        CN_TRY(copy_file(editor, path, ours, theirs, err));
+        CN_TRY(confirm_copy(editor, plan, path, theirs, successor, err));
         if (stand_in && !ours) CN_TRY(cn_editor_delete(editor, stand_in->path, err));
         stand_in = NULL;
     }
@@ -58,7 +74,9 @@ static cenote_status copy_tags(cn_editor *editor, const cn_forward_plan *plan, c
     for (const cn_archived *tag = theirs.items; tag < theirs.items + theirs.count; tag++) {
         const cn_archived *ours = cn_archive_find_name(plan->target.tags, tag->name);
         if (ours && plan->replaces && cn_forward_plan_drops_tag(plan, ours)) ours = NULL;
-        CN_TRY(copy_file(editor, cn_site_name_path(editor->site, "tag", tag->name, &editor->arena), ours, tag, err));
+        const char *path = cn_site_name_path(editor->site, "tag", tag->name, &editor->arena);
+        CN_TRY(copy_file(editor, path, ours, tag, err));
+        if (!ours || !cn_archived_equal(ours, tag)) CN_TRY(confirm_copy(editor, plan, path, tag, NULL, err));
     }
     return CENOTE_OK;
 }

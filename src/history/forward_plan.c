@@ -203,6 +203,19 @@ static cenote_status plan_replace(const cn_site *target, cn_ids ids, cn_arena *a
     return check_kept_tags(plan, err);
 }
 
+/* Without a lock, a commit and an expiry during the reading look like damage that only a replace repairs. */
+static cenote_status confirm_target(const cn_site *target, const cn_forward_plan *plan, cn_ids ids, cn_arena *arena,
+                                    cenote_error *err) {
+    int64_t hint;
+    cn_ids again;
+    CN_TRY(cn_hint_read(target, CN_HINT_LATEST, &hint, err));
+    CN_TRY(cn_site_list_ids(target, "snapshot", arena, &again, err));
+    if (hint == plan->latest_hint && again.count == ids.count &&
+        memcmp(again.items, ids.items, ids.count * sizeof *ids.items) == 0)
+        return CENOTE_OK;
+    return cn_fail(err, CENOTE_CONFLICT, "%s changed while the fast-forward was being planned", target->branch);
+}
+
 cenote_status cn_forward_plan_make(const cn_site *target, const char *branch, cn_arena *arena, cn_forward_plan *out,
                                    cenote_error *err) {
     cn_forward_plan plan = {0};
@@ -213,6 +226,7 @@ cenote_status cn_forward_plan_make(const cn_site *target, const char *branch, cn
     CN_TRY(cn_site_list_ids(target, "snapshot", arena, &ids, err));
     CN_TRY(read_side(target, ids, plan.first_id, arena, &plan.target, err));
     plan.replaces = !is_prefix(&plan, ids);
+    if (plan.replaces) CN_TRY(confirm_target(target, &plan, ids, arena, err));
     if (plan.replaces)
         CN_TRY(plan_replace(target, ids, arena, &plan, err));
     else

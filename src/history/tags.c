@@ -43,10 +43,11 @@ static cenote_status find_latest(const cn_site *site, cn_arena *arena, const cn_
 }
 
 static cenote_status confirm_source(cn_editor *editor, const char *name, const char *path, const cn_snapshot *tagged,
-                                    cenote_error *err) {
+                                    bool is_shared, cenote_error *err) {
     const cn_snapshot *source;
     cenote_status status = find_source(editor->site, tagged->id, name, &editor->arena, &source, err);
     if (status == CENOTE_OK && cn_snapshot_same(source, tagged)) return CENOTE_OK;
+    if (is_shared) return cn_site_fail(err, CENOTE_EXISTS, "tag", name);
     CN_TRY(cn_editor_delete(editor, path, err));
     if (status != CENOTE_OK && status != CENOTE_NOT_FOUND) return status;
     return cn_fail(err, CENOTE_CONFLICT, "snapshot %" PRId64 " was removed while it was being tagged", tagged->id);
@@ -57,7 +58,7 @@ cenote_status cn_history_create_tag(const cn_site *site, cn_commit_lock *lock, c
     CN_AUTO(cn_editor) editor = {0};
     const char *name = request->name, *path;
     const cn_snapshot *snapshot;
-    bool taken;
+    bool taken, is_shared;
     CN_TRY(cn_site_check_new_name("tag", name, err));
     CN_TRY(cn_editor_open(site, lock, false, &editor, err));
     CN_SET(path, cn_site_name_path(site, "tag", name, &editor.arena), err);
@@ -66,10 +67,10 @@ cenote_status cn_history_create_tag(const cn_site *site, cn_commit_lock *lock, c
     CN_TRY(request->snapshot_id ? find_source(site, request->snapshot_id, NULL, &editor.arena, &snapshot, err)
                                 : find_latest(site, &editor.arena, &snapshot, err));
     CN_TRY(cn_editor_confirm(&editor, err));
-    cenote_status status = cn_tag_create(site, name, snapshot, request->retained_ms, err);
+    cenote_status status = cn_tag_create(site, name, snapshot, request->retained_ms, &is_shared, err);
     if (status == CENOTE_EXISTS) return cn_site_fail(err, status, "tag", name);
     CN_TRY(status);
-    return confirm_source(&editor, name, path, snapshot, err);
+    return confirm_source(&editor, name, path, snapshot, is_shared, err);
 }
 
 cenote_status cn_history_drop_tag(const cn_site *site, cn_commit_lock *lock, const char *name, cenote_error *err) {

@@ -89,7 +89,7 @@ static cenote_status is_built_on(const cn_site *site, const cn_snapshot *snapsho
     CN_TRY(cn_manifest_list_read(site, next->base_list, scratch, &theirs, NULL));
     for (size_t i = 0; i < theirs.count && found < ours.count; i++)
         found += strcmp(theirs.items[i].name, ours.items[found].name) == 0;
-    *out = found == ours.count;
+    *out = found > 0 && found == ours.count;
     return CENOTE_OK;
 }
 

@@ -102,13 +102,13 @@ cenote_status cn_tag_snapshot_json(const cn_snapshot *snapshot, cn_buffer *out, 
 }
 
 cenote_status cn_tag_create(const cn_site *site, const char *name, const cn_snapshot *snapshot, int64_t retained_ms,
-                            cenote_error *err) {
+                            bool *is_shared, cenote_error *err) {
     CN_AUTO(cn_arena) scratch = {0};
     CN_AUTO(cn_buffer) json = {0};
     const char *path;
     CN_TRY(named_path(site, "tag", name, &scratch, &path, err));
     CN_TRY(format_tag(snapshot, cn_now_ms(site->context), retained_ms, &json, err));
-    return cn_store_create(site->store, path, cn_buffer_bytes(&json), NULL, err);
+    return cn_store_create_or_share(site->store, path, cn_buffer_bytes(&json), is_shared, err);
 }
 
 cenote_status cn_consumer_load(const cn_site *site, const char *name, int64_t *next_snapshot_id, cenote_error *err) {

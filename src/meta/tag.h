@@ -32,9 +32,9 @@ CN_CHECKED cenote_status cn_tag_load(const cn_site *site, const char *name, cn_a
 CN_CHECKED cenote_status cn_tags_load(const cn_site *site, cn_arena *arena, cn_tags *out, cenote_error *err);
 /* Appends the snapshot file that a tag's snapshot was made from. */
 CN_CHECKED cenote_status cn_tag_snapshot_json(const cn_snapshot *snapshot, cn_buffer *out, cenote_error *err);
-/* Tags a loaded snapshot for `retained_ms`, or for good if that is CN_ABSENT. Has the outcomes of cn_store_create. */
+/* Tags a loaded snapshot for `retained_ms`, or for good if that is CN_ABSENT. Ends as cn_store_create_or_share does. */
 CN_CHECKED cenote_status cn_tag_create(const cn_site *site, const char *name, const cn_snapshot *snapshot,
-                                       int64_t retained_ms, cenote_error *err);
+                                       int64_t retained_ms, bool *is_shared, cenote_error *err);
 
 /* CENOTE_NOT_FOUND if there is no such consumer. */
 CN_CHECKED cenote_status cn_consumer_load(const cn_site *site, const char *name, int64_t *next_snapshot_id,

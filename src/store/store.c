@@ -132,14 +132,26 @@ static cenote_status settle_taken_name(const cn_route *route, cn_bytes bytes, ce
     return cn_fail(err, CENOTE_EXISTS, "%s already exists", route->path);
 }
 
-cenote_status cn_store_create(cenote_store *store, const char *path, cn_bytes bytes, bool *exclusive,
-                              cenote_error *err) {
+static cenote_status create(cenote_store *store, const char *path, cn_bytes bytes, bool *exclusive, bool *was_taken,
+                            cenote_error *err) {
     CN_AUTO(cn_route) route = {0};
     CN_TRY(cn_store_route(store, path, &route, err));
     int enforced = 1;
     cenote_status status = route.backend->ops.create(route.backend->state, route.path, bytes, &enforced, err);
     if (exclusive) *exclusive = enforced != 0;
-    return status == CENOTE_EXISTS ? settle_taken_name(&route, bytes, err) : status;
+    *was_taken = status == CENOTE_EXISTS;
+    return *was_taken ? settle_taken_name(&route, bytes, err) : status;
+}
+
+cenote_status cn_store_create(cenote_store *store, const char *path, cn_bytes bytes, bool *exclusive,
+                              cenote_error *err) {
+    bool was_taken;
+    return create(store, path, bytes, exclusive, &was_taken, err);
+}
+
+cenote_status cn_store_create_or_share(cenote_store *store, const char *path, cn_bytes bytes, bool *is_shared,
+                                       cenote_error *err) {
+    return create(store, path, bytes, NULL, is_shared, err);
 }
 
 void cn_store_prepare_create(cenote_store *store, const char *directory) {

@@ -75,6 +75,10 @@ CN_CHECKED cenote_status cn_store_put(cenote_store *store, const char *path, cn_
  * `exclusive` (may be NULL) is set to false if the store could not enforce the condition. */
 CN_CHECKED cenote_status cn_store_create(cenote_store *store, const char *path, cn_bytes bytes, bool *exclusive,
                                          cenote_error *err);
+/* The same for bytes that a rival may write too. `is_shared` is set if they were there already, so are not ours to
+ * undo. */
+CN_CHECKED cenote_status cn_store_create_or_share(cenote_store *store, const char *path, cn_bytes bytes,
+                                                  bool *is_shared, cenote_error *err);
 /* Says that cn_store_create will follow under this directory, so that a store can probe in the background. */
 void cn_store_prepare_create(cenote_store *store, const char *directory);
 

@@ -56,7 +56,8 @@ def test_keep_leaves_exactly_the_newest_and_a_dry_run_predicts_it(cenote, path):
     real = cenote("expire", "t", "--keep", 2, "--format", "jsonl")
     assert real.rows == dry.rows == [{"kind": "snapshot", "name": str(id)} for id in (1, 2, 3)]
     counts = f"3 snapshots, {len(set(before) - set(file_names(path))) - 3} files"
-    assert counts in real.stderr and counts in dry.stderr
+    assert counts in real.stderr
+    assert counts in dry.stderr
     assert snapshot_ids(file_names(path)) == [4, 5]
     assert len(data_files(path)) == 2
     assert (ids(cenote), ids(cenote, snapshot=4)) == ([5], [4])
@@ -105,7 +106,8 @@ def test_vacuum_deletes_only_old_files_in_paimons_own_places(cenote, path, tmp_p
     assert cenote.rows("vacuum", "t", "--older-than", "2d") == []
     assert cenote.rows("vacuum", "t") == expected
     assert set(before) - set(file_names(path)) == set(orphans)
-    assert outside.exists() and not (path / "bucket-7").exists()
+    assert outside.exists()
+    assert not (path / "bucket-7").exists()
 
 
 def test_vacuum_deletes_files_that_manifests_name_but_nothing_reads(cenote, path):

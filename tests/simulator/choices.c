@@ -64,10 +64,27 @@ static bool pick_deleted(sim_operation *self) {
     return any;
 }
 
+static bool is_under_way(sim_kind kind, int branch) {
+    for (size_t i = 0; i < SIM_PROCESSES; i++) {
+        const sim_operation *rival = world.processes[i].operation;
+        if (rival && rival->kind == kind && rival->branch == branch) return true;
+    }
+    return false;
+}
+
+/* No store deletes on a condition, so without a lock a rival that is also dropping it would take the new one. */
+static bool was_just_dropped(const char *tag) {
+    for (const sim_file *file = world.files; file != world.files + world.paths.keys.count; file++)
+        if (file->kind == SIM_TAG && !file->content.data && file->changed_at > world.step_began_at &&
+            strcmp(file->name, tag) == 0)
+            return true;
+    return false;
+}
+
 static bool pick_details(sim_operation *self) {
     static const char *const tags[] = {"x", "y", "z"};
     sim_file_kind either = sim_one_in(2) ? SIM_TAG : SIM_SNAPSHOT;
-    /* Without a lock, the manual asks that writers be stopped for these. */
+    /* Without a lock, the manual asks that writers be stopped for a rollback, a rename, a drop or a replace. */
     bool may_rewrite = world.is_alone || world.has_locks;
     switch (self->kind) {
     case SIM_DO_overwrite:
@@ -76,11 +93,14 @@ static bool pick_details(sim_operation *self) {
     case SIM_DO_write: return pick_rows(self);
     case SIM_DO_delete: return pick_deleted(self);
     case SIM_DO_restore: return pick_target(self, either);
-    case SIM_DO_alter: self->number = (uint64_t)++world.next_stamp; return true;
+    case SIM_DO_alter:
+        self->number = (uint64_t)++world.next_stamp;
+        return may_rewrite || !is_under_way(SIM_DO_fast_forward, self->branch);
     case SIM_DO_tag:
         self->tag = tags[sim_below(CN_COUNT(tags))];
         self->option = sim_one_in(4);
-        return !sim_find_tag(self->branch, self->tag) && pick_target(self, SIM_SNAPSHOT);
+        return !sim_find_tag(self->branch, self->tag) && (may_rewrite || !was_just_dropped(self->tag)) &&
+               pick_target(self, SIM_SNAPSHOT);
     case SIM_DO_drop_tag: return pick_target(self, SIM_TAG) && (self->tag = self->target->name);
     case SIM_DO_branch:
         self->other = pick_branch(1, is_free);
@@ -97,7 +117,8 @@ static bool pick_details(sim_operation *self) {
         self->other = pick_branch(1, is_whole);
         self->option &= may_rewrite;
         return self->other > 0 && self->other != self->branch && sim_latest(self->other, SIM_SNAPSHOT) &&
-               (may_rewrite || sim_only_extends(self->other, self->branch));
+               (may_rewrite ||
+                (sim_only_extends(self->other, self->branch) && !is_under_way(SIM_DO_alter, self->branch)));
     case SIM_DO_rollback: return may_rewrite && pick_target(self, either);
     case SIM_DO_expire: self->number = sim_one_in(3) ? 2 + sim_below(2) : 1; /* fall through */
     default: return sim_latest(self->branch, SIM_SNAPSHOT) != NULL;
@@ -105,7 +126,9 @@ static bool pick_details(sim_operation *self) {
 }
 
 static void pick_fault(sim_operation *self) {
-    if (!sim_one_in(3)) return;
+    /* Without a lock, one that loses a race with its source's expiry must live to undo its last copy. */
+    bool is_exposed = self->kind == SIM_DO_fast_forward && !world.is_alone && !world.has_locks;
+    if (is_exposed || !sim_one_in(3)) return;
     self->fault = (store_fault)(FAULT_ERROR + sim_below(FAULT_CRASH_AFTER));
     self->counts_only_changes = sim_one_in(2);
     self->fault_at = 1 + sim_below(self->counts_only_changes ? 4 << sim_below(3) : 16 << sim_below(4));

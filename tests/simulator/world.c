@@ -162,6 +162,7 @@ static void run_process(sim_process *process) {
 static void take_step(void) {
     world.now_ms += sim_one_in(4) ? 2 * SIM_HOUR_MS : 1000;
     world.is_alone = !sim_one_in(3);
+    world.step_began_at = world.tick;
     world.totals.steps++;
     world.totals.races += !world.is_alone;
     sim_trace("--- step");

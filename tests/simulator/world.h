@@ -91,7 +91,7 @@ typedef struct {
 
 typedef struct {
     cenote_context *context;
-    uint64_t random_state, tick;
+    uint64_t random_state, tick, step_began_at;
     int64_t now_ms;
     bool traces;
     char failure[1400]; /* the first */

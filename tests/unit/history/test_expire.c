@@ -317,6 +317,44 @@ static void a_rollback_while_expiry_plans_keeps_its_target(void **state) {
     assert_string_equal(forks_read(self, NULL, NULL), "1");
 }
 
+static void a_rivals_equal_tag_is_not_taken_back(void **state) {
+    lake *self = start_race(state);
+    cenote_tag_options first = {sizeof first, .snapshot_id = 1};
+    rival.paths[0] = "tag/tag-daily";
+    rival.paths[1] = "snapshot/snapshot-1";
+    rival.texts[1] = NULL;
+    meet_rival(self, "create", "tag-daily");
+    LAKE_FAILS(cenote_table_create_tag(self->table, "daily", &first, 0, &self->err), CENOTE_EXISTS, "daily");
+    assert_string_equal(forks_read(self, NULL, "daily"), "1");
+}
+
+static void a_fast_forward_takes_back_what_its_source_has_just_expired(void **state) {
+    lake *self = start(state);
+    lake_write(self, "1,x");
+    forks_tag(self, NULL, "fork", 1);
+    forks_branch(self, "b", "fork");
+    forks_write(self, "b", "2 3");
+    rival.paths[0] = "branch/branch-b/snapshot/snapshot-1";
+    rival.paths[1] = "branch/branch-b/snapshot/snapshot-2";
+    rival.texts[0] = rival.texts[1] = NULL;
+    meet_rival(self, "create", "snapshot-2");
+    LAKE_FAILS(cenote_table_fast_forward(self->table, "b", NULL, NULL, NULL, &self->err), CENOTE_NOT_FOUND, "again");
+    assert_string_equal(forks_list(self, "snapshot"), "LATEST snapshot-1");
+}
+
+static void a_fast_forward_does_not_take_an_expiry_for_damage(void **state) {
+    lake *self = start(state);
+    forks_write(self, NULL, "1");
+    forks_tag(self, NULL, "fork", 1);
+    forks_branch(self, "b", "fork");
+    forks_write(self, "b", "2 3");
+    LAKE_OK(cenote_table_fast_forward(self->table, "b", NULL, NULL, NULL, &self->err));
+    rival.paths[0] = "snapshot/snapshot-1";
+    rival.texts[0] = NULL;
+    meet_rival(self, "read_all", "orders/snapshot/snapshot-1");
+    LAKE_FAILS(cenote_table_fast_forward(self->table, "b", NULL, NULL, NULL, &self->err), CENOTE_CONFLICT, "changed");
+}
+
 static void roll_back_once(void *argument, store_call call) {
     lake *self = argument;
     cenote_rollback_options options = {sizeof options, .snapshot_id = 1};
@@ -369,6 +407,9 @@ int main(void) {
         LAKE_TEST(a_branch_made_while_expiry_runs_keeps_its_files),
         LAKE_TEST(a_consumer_set_while_expiry_plans_keeps_its_snapshots),
         LAKE_TEST(a_rollback_while_expiry_plans_keeps_its_target),
+        LAKE_TEST(a_rivals_equal_tag_is_not_taken_back),
+        LAKE_TEST(a_fast_forward_takes_back_what_its_source_has_just_expired),
+        LAKE_TEST(a_fast_forward_does_not_take_an_expiry_for_damage),
         LAKE_TEST(a_restore_fails_if_a_rollback_takes_its_files),
         LAKE_TEST(bad_arguments_are_refused_before_any_change),
     };

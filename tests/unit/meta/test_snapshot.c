@@ -85,11 +85,11 @@ static void tags_and_consumers(void **state) {
     cn_tag tag;
     int64_t next;
     make_snapshots(1, 1);
-    SAMPLE_OK(cn_tag_create(&table.site, "plain", sample_latest(), CN_ABSENT, &sample.error));
+    SAMPLE_OK(cn_tag_create(&table.site, "plain", sample_latest(), CN_ABSENT, &(bool){false}, &sample.error));
     assert_true(cn_bytes_equal(sample_get("tag/tag-plain"), sample_latest()->json));
-    assert_int_equal(cn_tag_create(&table.site, "plain", sample_latest(), 5, NULL), CENOTE_EXISTS);
+    assert_int_equal(cn_tag_create(&table.site, "plain", sample_latest(), 5, &(bool){false}, NULL), CENOTE_EXISTS);
     int64_t before_ms = cn_now_ms(sample.context);
-    SAMPLE_OK(cn_tag_create(&table.site, "brief", sample_latest(), 90500, &sample.error));
+    SAMPLE_OK(cn_tag_create(&table.site, "brief", sample_latest(), 90500, &(bool){false}, &sample.error));
     SAMPLE_OK(cn_tag_load(&table.site, "brief", &sample.arena, &tag, &sample.error));
     assert_int_equal(tag.retained_ms, 90500);
     assert_in_range(tag.created_ms, before_ms, cn_now_ms(sample.context));
@@ -97,7 +97,7 @@ static void tags_and_consumers(void **state) {
                snapshot_json(1, ", \"tagCreateTime\": [1970, 1, 2, 0, 1], \"tagTimeRetained\": 86400.000000000"));
     SAMPLE_OK(cn_tag_load(&table.site, "java", &sample.arena, &tag, &sample.error));
     assert_true(tag.created_ms == 86460000 && tag.retained_ms == 86400000);
-    SAMPLE_OK(cn_tag_create(&table.site, "copy", &tag.snapshot, CN_ABSENT, &sample.error));
+    SAMPLE_OK(cn_tag_create(&table.site, "copy", &tag.snapshot, CN_ABSENT, &(bool){false}, &sample.error));
     SAMPLE_OK(cn_tag_load(&table.site, "copy", &sample.arena, &tag, &sample.error));
     assert_true(tag.created_ms == CN_ABSENT && tag.retained_ms == CN_ABSENT);
     sample_assert_refused(cn_tag_load(&table.site, "none", &sample.arena, &tag, &sample.error), "no tag 'none'");

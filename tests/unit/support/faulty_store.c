@@ -82,8 +82,11 @@ static cenote_status faulty_create(void *state, const char *path, cenote_bytes b
                                    cenote_error *err) {
     faulty_store *self = state;
     verdict fate = decide(self, "create", path);
-    bool enforced = true;
-    cenote_status status = fate.runs ? cn_store_create(self->inner, path, bytes, &enforced, err) : CENOTE_OK;
+    int enforced = 1;
+    CN_AUTO(cn_route) to = {0};
+    CN_TRY(cn_store_route(self->inner, path, &to, err));
+    cenote_status status =
+        fate.runs ? to.backend->ops.create(to.backend->state, to.path, bytes, &enforced, err) : CENOTE_OK;
     *exclusive = enforced && !self->not_exclusive;
     return fate.fails ? injected(fate.ambiguous ? CENOTE_OUTCOME_UNKNOWN : CENOTE_IO, path, err) : status;
 }

@@ -56,6 +56,16 @@ static void a_commit_at_an_expired_id_is_not_acknowledged(void **state) {
     assert_string_equal(sample_live_files(), "b c ");
 }
 
+static void an_empty_commit_at_an_expired_id_is_not_acknowledged(void **state) {
+    (void)state;
+    sample_table_create("id INT", "snapshot.ignore-empty-commit=false");
+    sample_append("", 0, "a");
+    rival_acts_before = "create";
+    expired_count = 2;
+    table.faulty.before = overtake;
+    assert_int_equal(sample_commit((cn_commit_spec){0}, NULL), CENOTE_OUTCOME_UNKNOWN);
+}
+
 static void a_commit_whose_parent_expires_at_once_stands(void **state) {
     (void)state;
     assert_int_equal(commit_overtaken(true, "stat", 1), CENOTE_OK);
@@ -66,6 +76,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TABLE_TEST(a_file_can_return_to_a_level_that_it_has_left),
         TABLE_TEST(a_commit_at_an_expired_id_is_not_acknowledged),
+        TABLE_TEST(an_empty_commit_at_an_expired_id_is_not_acknowledged),
         TABLE_TEST(a_commit_whose_parent_expires_at_once_stands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
