@@ -176,6 +176,7 @@ def test_no_secret_is_shown_even_if_the_server_echoes_it(client, server, signer)
     server.config["defaults"] |= {"fs.oss.accessKeySecret": "oss-4711", "data-token.enabled": "true"}
     server.token = lambda _: {"token": {"s3.secret-key": "data-4711"}, "expiresAtMillis": 2**60}
     client.write("db.t", [{"id": 1}])
+    server.tables["t"]["schema"]["options"] |= {"fs.oss.securityToken": "table-4711", "s3.access-key": "id-4711"}
     shown = client("describe", "db.t", "--verbose")
     server.script["GET token"] = Reply(200, '{"token": {"s3.secret-key": "data-4711"')
     damaged = client("read", "db.t", "--verbose", status=1)

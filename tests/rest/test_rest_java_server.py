@@ -55,10 +55,12 @@ def test_databases_and_tables(hosted):
     assert f"database {db} does not exist" in ours("ls", db, status=1).stderr
 
 
-def test_a_listing_longer_than_the_servers_page(hosted):
+def test_a_listing_longer_than_the_servers_page(hosted, shell):
     names = [f"f{number:03}" for number in range(105)]
+    shell.ok("catalog", uri=hosted.cenote.warehouse, options=hosted.cenote.options)
     for name in names:
-        hosted.cenote("function", "create", f"{hosted.db}.{name}", '{"definitions": {}}')
+        body = json.dumps({"name": name, "definitions": {}, "options": {}})
+        shell.ok("request", method="POST", path=f"databases/{hosted.db}/functions", body=body)
     assert [row["function"] for row in hosted.cenote.rows("function", "list", hosted.db)] == names
 
 

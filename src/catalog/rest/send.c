@@ -1,12 +1,12 @@
 /* send.c: one request on the wire: its headers, its retries, and the error that a refusal becomes. */
 #include "catalog/rest/client.h"
 
+#include "base/secrets.h"
 #include "base/utf8.h"
 #include "catalog/rest/wire/errors.h"
 #include "net/canonical.h"
 #include "net/dates.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 
 #define HEADER_PREFIX "header."
@@ -92,14 +92,6 @@ static cenote_status send_once(cn_rest_client *client, const cn_request *request
     return status;
 }
 
-/* Of an option or a header. */
-static bool is_secret_name(const char *name) {
-    static const char *const patterns[] = {"*token", "*secret*", "*password*", "*authorization", "*key", "*key*id"};
-    for (size_t i = 0; i < CN_COUNT(patterns); i++)
-        if (fnmatch(patterns[i], name, FNM_CASEFOLD) == 0) return true;
-    return false;
-}
-
 /* A text of a few characters occurs by chance, and hiding it would only give it away. */
 static void blot(char *text, const char *secret) {
     if (!secret || strlen(secret) < MIN_SECRET_SIZE) return;
@@ -115,14 +107,14 @@ static cenote_status quote(const cn_rest_client *client, attempt *self, const ch
     blot(text, self->key.id);
     blot(text, self->key.secret);
     for (const cn_pair *header = self->headers.items; header < self->headers.items + self->headers.count; header++) {
-        if (!is_secret_name(header->name)) continue;
+        if (!cn_is_secret_name(header->name)) continue;
         /* A token or a signature ends its header, and may be echoed without the rest. */
         const char *last = header->value + strlen(header->value);
         while (last > header->value && !strchr(" :", last[-1]) && !cn_starts_with(last, "Signature=")) last--;
         blot(text, cn_starts_with(last, "Signature=") ? last + strlen("Signature=") : last);
     }
     for (size_t i = 0; i < client->options.count; i++)
-        if (is_secret_name(client->options.items[i].key)) blot(text, client->options.items[i].value);
+        if (cn_is_secret_name(client->options.items[i].key)) blot(text, client->options.items[i].value);
     for (char *at = text; *at; at++)
         if ((uint8_t)*at < ' ' || *at == 0x7f) *at = ' ';
     cn_bytes fitting = {(const uint8_t *)text, CN_MIN(strlen(text), size - 1)};

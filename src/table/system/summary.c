@@ -1,4 +1,5 @@
 /* summary.c: a table at a glance: where it is, its columns, keys and options, its size, and its files by level. */
+#include "base/secrets.h"
 #include "column/type_text.h"
 #include "table/plain/plain.h"
 #include "table/system/live_files.h"
@@ -59,8 +60,11 @@ static cenote_status add_definition(const cn_system_source *source, cn_rows *row
     CN_TRY(add_number(rows, "table", "schema id", schema->id, err));
     if (source->snapshot) CN_TRY(add_number(rows, "table", "snapshot id", source->snapshot->id, err));
     CN_TRY(cn_summary_add_columns(schema->type, rows, err));
-    for (size_t i = 0; i < schema->options.count; i++)
-        CN_TRY(add_text(rows, "option", schema->options.items[i].key, schema->options.items[i].value, err));
+    for (size_t i = 0; i < schema->options.count; i++) {
+        cenote_option option = schema->options.items[i];
+        bool is_hidden = cn_is_secret_name(option.key) && !cn_starts_with(option.key, "fields.");
+        CN_TRY(add_text(rows, "option", option.key, is_hidden ? "(hidden)" : option.value, err));
+    }
     return CENOTE_OK;
 }
 
