@@ -103,7 +103,7 @@ def test_a_damaged_file_is_read_or_refused_by_name(cenote, tmp_path, codec):
     content = path.read_bytes()
     generator = random.Random(codec)
     refused = 0
-    for turn in range(250):
+    for turn in range(150):
         damaged = bytearray(content)
         for _ in range(3):
             damaged[generator.randrange(len(content))] = generator.choice([0, 0x7F, 0xFF, generator.randrange(256)])

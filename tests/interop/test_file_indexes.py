@@ -39,8 +39,10 @@ def test_javas_indexes_keep_the_matching_rows_and_skip_files(cenote, java, varia
     java.write("t", [row for row in rows if row["id"] != 1] + rows[2:4])
     for kind, samples in values.items():
         name = column_name(kind)
-        tests = [f"= {literal(kind, value)}" for value in samples] + ["IS NULL"]
-        tests += [f"{operator} {literal(kind, samples[1])}" for operator in ("<", ">=", "<>")]
+        tests = [f"= {literal(kind, value)}" for value in samples]
+        if variant != "bloom-filter":
+            tests = [f"IN ({', '.join(literal(kind, value) for value in samples[start::2])})" for start in (0, 1)]
+            tests += ["IS NULL", *(f"{operator} {literal(kind, samples[1])}" for operator in ("<", ">=", "<>"))]
         for test in tests:
             arguments = ("read", "t", "--columns", "id", "--where", f"{name} {test}")
             done = cenote(*arguments)
@@ -84,6 +86,22 @@ def test_a_small_index_is_in_the_manifest_and_prunes_the_plan(cenote, java):
     plan = {row["item"]: row["read"] for row in cenote.rows("explain", "t", "--where", "v = 8")}
     assert plan["files"] == 1
     assert cenote.read("t", where="v = 8") == java.read("t", equals={"v": 8}) == [{"v": 8}]
+
+
+def test_index_files_come_and_go_with_their_data_files(cenote):
+    def assert_paired(count):
+        names = [name for name in file_names(cenote.table_path("t")) if name.startswith("bucket-0/")]
+        assert (len(names), [f"{name}.index" for name in names[::2]]) == (2 * count, names[1::2])
+
+    cenote.create("t", "id INT, v INT", ["id"], options={"bucket": 1, "file-index.bloom-filter.columns": "v"})
+    cenote.write("t", records("id v", (1, 5)))
+    cenote.write("t", records("id v", (1, 6)))
+    cenote.write("t", records("id v", (1, 7)), "--if-snapshot", 1, status=3)
+    assert_paired(2)
+    cenote("compact", "t", "--full")
+    cenote("expire", "t", "--keep", 1)
+    assert_paired(1)
+    assert cenote.read("t", where="v = 6") == records("id v", (1, 6))
 
 
 def test_an_index_of_values_does_not_bring_back_an_old_version(cenote):

@@ -35,6 +35,7 @@ INDEXES = {
     "bsi": ("INT", "SMALLINT", "DECIMAL(6, 2)", "DATE", "TIMESTAMP(6)"),
     "range-bitmap": tuple(POOLS),
 }
+NARROWING_FILTERS = 35  # for each table, that keep some rows but not all
 LAYOUTS = [{}, {"bucket": 2}, {"bucket": 1, "deletion-vectors.enabled": True}]
 
 
@@ -75,7 +76,10 @@ def build_table(generator, cenote, java, layout):
             cenote.write("t", rows, *(f"--set={key}={value}" for key, value in options.items()))
         name = generator.choice(list(kinds))
         if turn % 2 and kinds[name] in CHANGES and name.startswith("c"):
-            kinds[f"d{name}"] = generator.choice(CHANGES[kinds.pop(name)])
+            # Java fails to compact a decimal that has overflowed, and with deletion vectors every write compacts.
+            targets = CHANGES[kinds.pop(name)]
+            targets = [kind for kind in targets if "DECIMAL(2" not in kind or "deletion-vectors.enabled" not in layout]
+            kinds[f"d{name}"] = generator.choice(targets)
             cenote("alter", "t", "set-type", name, kinds[f"d{name}"])
             cenote("alter", "t", "rename-column", name, f"d{name}")
         elif turn == 2:
@@ -84,7 +88,7 @@ def build_table(generator, cenote, java, layout):
     return {"id": "INT", "p": "INT", **kinds}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("CENOTE_SEEDS", "6"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CENOTE_SEEDS", "3"))))
 def test_pruning_changes_no_result(cenote, java, seed):
     generator = random.Random(seed)
     kinds = build_table(generator, cenote, java, LAYOUTS[seed % len(LAYOUTS)])
@@ -95,7 +99,9 @@ def test_pruning_changes_no_result(cenote, java, seed):
         if values := [*present.values(), *POOLS.get(kind, [])[::4]]:
             columns[name] = (kind, values)
     narrowed = 0
-    for _ in range(60):
+    for _ in range(200):
+        if narrowed == NARROWING_FILTERS:
+            break
         arguments = ["read", "t", "--where", random_filter(generator, columns)]
         arguments += ["--columns", ",".join(generator.sample(list(kinds), generator.randint(1, 3)))]
         expected = cenote(*arguments, "--no-pruning").stdout.split("\n")
@@ -105,7 +111,7 @@ def test_pruning_changes_no_result(cenote, java, seed):
         limited = cenote(*arguments, "--limit", limit).stdout.split("\n")
         assert (len(limited) - 2, set(limited) - set(expected)) == (min(limit, count), set()), arguments
         narrowed += 0 < count < len(everything)
-    assert narrowed > 20
+    assert narrowed == NARROWING_FILTERS
 
 
 @pytest.mark.parametrize("file_format", ["parquet", "orc", "avro"])

@@ -90,6 +90,9 @@ def test_cenote_adds_parquet_files_to_an_orc_table(cenote, java, release, key, c
     expected = records("id v", (1, "a"), (2, "c"), (3, "d"), *([] if key else [(2, "b")]))
     assert_same_rows(cenote.read("t"), expected)
     assert_same_rows(java.read("t"), expected)
+    cenote("compact", "t", "--full")
+    assert cenote.read("t$files", ["file_format"]) == [{"file_format": "parquet"}]
+    assert_same_rows(java.read("t"), expected)
 
 
 def test_tags_external_paths_thin_files_and_mixed_formats(cenote, java, tmp_path):
