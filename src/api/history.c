@@ -103,6 +103,7 @@ cenote_status cenote_table_log(cenote_table *table, struct ArrowArrayStream *out
     CN_AUTO(cn_rows) rows = {0};
     cn_subject subject;
     CN_TRY(cn_api_subject(table, &subject, err));
+    CN_TRY(cn_api_check_snapshots(table, "a log", err));
     CN_TRY(cn_history_log(&table->table->site, &rows, err));
     return cn_api_export_rows(&rows, out, err);
 }

@@ -3,9 +3,16 @@
 #define CN_API_HISTORY_H
 
 #include "api/table.h"
+#include "meta/refusals.h"
 
 /* Refuses a system table, and a table that has not been created yet. The subject borrows from the handle. */
 CN_CHECKED cenote_status cn_api_subject(const cenote_table *table, cn_subject *out, cenote_error *err);
+/* Refuses a format table. `what` is for the message: "upkeep", "a log"... */
+CN_CHECKED static inline cenote_status cn_api_check_snapshots(const cenote_table *table, const char *what,
+                                                              cenote_error *err) {
+    if (!cn_schema_is_plain(&table->table->schema)) return CENOTE_OK;
+    return cn_fail(err, CENOTE_UNSUPPORTED, "%s needs snapshots, and a format table has none", what);
+}
 static inline const cn_history_ops *cn_api_history(const cenote_table *table) { return table->catalog->ops->history; }
 
 #endif

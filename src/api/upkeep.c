@@ -8,6 +8,7 @@ static cenote_status check_call(const cenote_table *table, const void *result, c
                                 cenote_error *err) {
     cn_subject subject;
     CN_TRY(cn_api_subject(table, &subject, err));
+    CN_TRY(cn_api_check_snapshots(table, "upkeep", err));
     return result ? cn_api_check_struct(result, result_name, err) : CENOTE_OK;
 }
 

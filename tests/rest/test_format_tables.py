@@ -226,10 +226,11 @@ def test_what_needs_snapshots_is_refused_and_deletes_nothing(client, server):
         ["delete", "db.f", "--where", "id = 1"],
         ["compact", "db.f"],
         ["changes", "db.f"],
-        ["vacuum", "db.f", "--older-than", "0 s", "--allow-recent"],
         ["create", "db.g", "--schema", "id INT, v INT", "--primary-key", "id", "--set", "type=format-table"],
         ["create", "db.g", "--schema", "id INT", "--set", "type=format-table", "--set", "file.format=mosaic"],
     ):
         client(*arguments, status=1)
+    for arguments in (["vacuum", "--older-than", "0 s", "--allow-recent"], ["expire"], ["verify"], ["log"]):
+        assert "a format table has none" in client(*arguments, "db.f", status=1).stderr
     client.write("db.f", [{"id": 2}], "--commit-user", "u", "--commit-id", 1, status=1)
     assert client.read("db.f") == [{"id": 1}]

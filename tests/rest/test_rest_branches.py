@@ -138,6 +138,13 @@ def test_rename_is_unsupported_where_the_server_lacks_it(shell, server, answer):
     assert json.loads(server.requests[0].body) == {"toBranch": "renamed"}
 
 
+def test_a_rename_counts_only_if_the_list_shows_it(shell, server):
+    shell.connect(server)
+    listings = [reply({"branches": ["b"]}), refusal(403), reply({"branches": ["renamed"]})]
+    server.script["GET branches"] = listings
+    assert [shell("rename", name="b").status for _ in range(3)] == ["unsupported", "outcome unknown", "ok"]
+
+
 def forked(client, server):
     """Leaves the branch b on the store, one commit ahead of main."""
     client.create("db.f", "id INT")

@@ -121,6 +121,7 @@ def test_branches(hosted):
         [1, 2],
     )
     assert [row["branch_name"] for row in ours.rows("branch", "list", table)] == ["dev"]
+    assert "does not support renaming" in ours("branch", "rename", table, "dev", "new", status=1).stderr
     assert "branch merge" in ours("branch", "fast-forward", table, "dev", status=1).stderr
     ours("branch", "fast-forward", table, "dev", "--discard")
     assert ids(ours, str(hosted.folder / "t")) == [1, 2]

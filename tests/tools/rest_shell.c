@@ -215,7 +215,7 @@ int main(void) {
     shell.context->sleep_ms = note_sleep;
     CN_AUTO_FREE char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, stdin) > 0;) {
-        json_auto_t *request = shell.request = json_loads(line, 0, NULL);
+        shell.request = json_loads(line, 0, NULL);
         shell.log = json_array();
         shell.slept = json_array();
         cenote_error err = {0};
@@ -226,6 +226,7 @@ int main(void) {
                                        "message", err.message, "context", err.context, "result", CN_MOVE(shell.result),
                                        "log", CN_MOVE(shell.log), "slept", shell.slept);
         if (json_dumpf(reply, stdout, 0) != 0 || puts("") < 0 || fflush(stdout) != 0) return 1;
+        json_decref(shell.request);
         cn_arena_clear(&shell.arena);
     }
     cn_file_close(shell.file);

@@ -24,12 +24,12 @@ typedef struct {
 } cn_rest_auth;
 
 /* Loads nothing yet. It borrows the context and the client, and keeps its text in the arena. */
-CN_CHECKED cenote_status cn_rest_auth_init(cn_rest_auth *auth, cenote_context *context, cn_http *http,
+CN_CHECKED cenote_status cn_rest_auth_init(cn_rest_auth *self, cenote_context *context, cn_http *http,
                                            const cn_endpoint *endpoint, const cn_options *options, cn_arena *arena,
                                            cenote_error *err);
-void cn_rest_auth_clear(cn_rest_auth *auth);
+void cn_rest_auth_clear(cn_rest_auth *self);
 /* Gives a request without headers those that prove who sent it. `key` gets any DLF key that signed. */
-CN_CHECKED cenote_status cn_rest_auth_sign(const cn_rest_auth *auth, cn_request *request, cn_bytes body,
+CN_CHECKED cenote_status cn_rest_auth_sign(const cn_rest_auth *self, cn_request *request, cn_bytes body,
                                            cn_arena *arena, cn_access_key *key, cenote_error *err);
 
 #endif

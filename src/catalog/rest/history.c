@@ -100,6 +100,20 @@ static cn_rest_call about_branch(cn_rest_route route, const char *name) {
     return (cn_rest_call){.route = route, .item = name, .missing = {{"branch", name, false}}};
 }
 
+/* Paimon's reference server answers 200 to this route, and does nothing. */
+static cenote_status confirm_rename(const cn_subject *subject, const char *name, const char *new_name,
+                                    cenote_error *err) {
+    CN_AUTO(cn_arena) arena = {0};
+    cn_names names;
+    cenote_status status = list_names(subject, CN_ROUTE_LIST_BRANCHES, "branches", &arena, &names, err);
+    if (status != CENOTE_OK) {
+        if (err) err->code = CENOTE_OUTCOME_UNKNOWN;
+        return cn_context(CENOTE_OUTCOME_UNKNOWN, err, "confirming that branch %s was renamed", name);
+    }
+    if (cn_names_find(names, new_name) >= 0 && cn_names_find(names, name) < 0) return CENOTE_OK;
+    return cn_fail(err, CENOTE_UNSUPPORTED, "this catalog does not support renaming branches: it did nothing");
+}
+
 /* A server without the route answers 501, 405, or a 404 that is about nothing. */
 static cenote_status rename_branch(const cn_subject *subject, const char *name, const char *new_name,
                                    cenote_error *err) {
@@ -112,7 +126,8 @@ static cenote_status rename_branch(const cn_subject *subject, const char *name, 
     call.missing[1].by_type = true;
     cenote_error failure = {0};
     json_t *body = json_pack("{s:s}", "toBranch", new_name);
-    if (cn_rest_invoke(cn_rest_client_of(subject->catalog), &call, body, NULL, &failure) == CENOTE_OK) return CENOTE_OK;
+    if (cn_rest_invoke(cn_rest_client_of(subject->catalog), &call, body, NULL, &failure) == CENOTE_OK)
+        return confirm_rename(subject, name, new_name, err);
     int code = failure.http_status;
     if (code == 501 || code == 405 || (code == 404 && !*failure.resource_type)) {
         cn_error_set(&failure, CENOTE_UNSUPPORTED, "this catalog does not support renaming branches (HTTP %d)", code);
