@@ -33,10 +33,10 @@ class FastForward:
 
 @dataclass(frozen=True)
 class Rollback:
-    """What `Table.rollback` did.
+    """What `Table.rollback` did. A catalog server does not say, so there it is all None, 0 and empty.
 
     Attributes:
-        snapshot_id: The latest afterwards, or None if a catalog server did not say.
+        snapshot_id: The latest afterwards.
         dropped_tags: Those on the discarded snapshots.
         discarded: The snapshots that went.
     """

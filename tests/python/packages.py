@@ -25,19 +25,20 @@ def test_the_wheel_needs_none_of_the_libraries_that_it_was_built_with(tmp_path):
             assert needed in names or re.fullmatch(C_RUNTIME, needed), f"{library.name} needs {needed}"
 
 
-def test_the_wheel_reaches_an_object_store_on_a_system_without_libcurl(tmp_path):
+def test_the_wheel_has_the_libraries_that_are_loaded_on_first_use(tmp_path):
     (wheel,) = (ROOT / "dist").glob("*.whl")
     programs = fresh_environment(tmp_path)
     run(sys.executable, "-m", "pip", "--python", programs / "python", "install", "--no-index", wheel)
     # The loader tries this folder first, and gives a name up when the file that has it is no library.
     (tmp_path / "broken").mkdir()
-    for name in ("libcurl.so.4", "libcurl-gnutls.so.4", "libcrypto.so.3", "libcrypto.so.1.1"):
+    for name in ("libcurl.so.4", "libcurl-gnutls.so.4", "libcrypto.so.3", "libcrypto.so.1.1", "libsqlite3.so.0"):
         (tmp_path / "broken" / name).write_text("not a library")
     without = ["env", f"LD_LIBRARY_PATH={tmp_path / 'broken'}"]
     source = """
-import ast, sys, cenote
+import ast, re, sys, cenote
 cenote.create(sys.argv[1], "id INT", options=ast.literal_eval(sys.argv[2]))
-print(*{line.split()[-1] for line in open("/proc/self/maps") if "libcurl" in line or "libcrypto" in line})
+cenote.connect("w", {"metastore": "jdbc", "uri": "jdbc:sqlite:catalog.db"}).create_table("t", "id INT")
+print(*{line.split()[-1] for line in open("/proc/self/maps") if re.search("lib(curl|crypto|sqlite)", line)})
 """
     with Gateway(tmp_path) as gateway:
         location, options = gateway.s3.fresh_location(), gateway.s3.options
