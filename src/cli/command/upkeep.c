@@ -84,7 +84,7 @@ const cn_command cn_expire_command = {
     .name = "expire",
     .operands = "TABLE",
     .summary = "Removes old snapshots, tags and partitions, and the files that only they needed",
-    .details = "Without --keep and --older-than, the table's options choose. What a tag, a consumer or any branch "
+    .details = "Without --keep and --older-than, the table's options choose.\nWhat a tag, a consumer or any branch "
                "still needs always stays.",
     .example = "cenote expire shop.orders --keep 10 --older-than 7d",
     .flags = {expire_flags, cn_dry_run_flags, cn_branch_flags, cn_override_flags, cn_output_flags},

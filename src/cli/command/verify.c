@@ -31,7 +31,7 @@ const cn_command cn_verify_command = {
     .name = "verify",
     .operands = "TABLE",
     .summary = "Checks a table's snapshots, schemas and manifests, and the presence and size of every file",
-    .details = "It checks all branches, unless one is named, and prints a row with advice for each finding. The exit "
+    .details = "It checks all branches, unless one is named, and prints a row with advice for each finding.\nThe exit "
                "status is 1 if one is an error.",
     .example = "cenote verify shop.orders --deep",
     .flags = {verify_flags, cn_branch_flags, cn_output_flags},

@@ -192,18 +192,19 @@ static void publishing_holds_the_catalog_lock(void **state) {
     assert_true(!lease.held && table.result.exclusive && rival.times == 8);
 }
 
+/* This store has no lock, so the last but one is the look for the parent, which shows that the id had not expired. */
 static void a_commit_makes_few_calls(void **state) {
     (void)state;
     sample_table_create("v INT", "");
     sample_append("", 0, "a");
     SAMPLE_OK(commit_ours((cn_commit_spec){0}));
-    assert_int_equal(table.faulty.calls.count, 13);
+    assert_int_equal(table.faulty.calls.count, 14);
 
     sample_table_create("k INT", "primary-key=k;bucket=1");
     sample_append("", 0, "a");
     cn_manifests manifests = sample_manifests();
     SAMPLE_OK(commit_ours((cn_commit_spec){.base = sample_latest(), .base_manifests = &manifests}));
-    assert_int_equal(table.faulty.calls.count, 9);
+    assert_int_equal(table.faulty.calls.count, 10);
 }
 
 enum { RACERS = 8, COMMITS_EACH = 12 };
