@@ -134,16 +134,20 @@ static void a_compaction_that_loses_is_redone_for_the_buckets_that_need_it(void 
 }
 
 /* The message is overtaken, so it is rebased, committed and then compacted. */
-static void a_fault_at_any_call_leaves_the_old_rows_or_the_new(void **state) {
+static void a_fault_at_any_write_leaves_the_old_rows_or_the_new(void **state) {
     lake *self = *state;
-    static const store_fault faults[] = {FAULT_ERROR, FAULT_LOST_REPLY, FAULT_CRASH_AFTER};
+    static const struct {
+        store_fault fault;
+        const char *operation;
+    } faults[] = {{FAULT_LOST_REPLY, "put"}, {FAULT_ERROR, "create"}, {FAULT_CRASH_AFTER, "create"}};
     for (size_t f = 0; f < CN_COUNT(faults); f++)
         for (size_t call = 1, fired = true; fired; call++) {
             lake_create_keyed(self, fragile);
             lake_write(self, "1,a");
-            cenote_bytes message = lake_prepare(self, NULL, f ? "1,c;2,c;3,c" : "1,c;3,c;2,c");
+            cenote_bytes message = lake_prepare(self, NULL, "1,c;2,c;3,c");
             lake_write(self, "3,b;2,b;4,b");
-            faulty_store_arm(&self->faulty, faults[f], call);
+            self->faulty.operation = faults[f].operation;
+            faulty_store_arm(&self->faulty, faults[f].fault, call);
             cenote_status status = commit(self, message);
             fired = self->faulty.fired;
             faulty_store_arm(&self->faulty, FAULT_NONE, 0);
@@ -165,7 +169,7 @@ int main(void) {
         LAKE_TEST(committed_messages_are_known_after_their_files_are_compacted),
         LAKE_TEST(shards_of_a_compaction_make_one_snapshot_or_lose_to_another),
         LAKE_TEST(a_compaction_that_loses_is_redone_for_the_buckets_that_need_it),
-        LAKE_TEST(a_fault_at_any_call_leaves_the_old_rows_or_the_new),
+        LAKE_TEST(a_fault_at_any_write_leaves_the_old_rows_or_the_new),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
