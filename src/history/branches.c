@@ -94,7 +94,9 @@ static cenote_status read_schemas(const cn_site *site, const char *name, const c
     bool is_of_now = !tag || (cn_starts_with(tag->name, CN_FORK_TAG_PREFIX) &&
                               strcmp(tag->name + strlen(CN_FORK_TAG_PREFIX), name) == 0);
     while (!is_of_now && out->count > 0 && out->items[out->count - 1].id > tag->snapshot.schema_id) out->count--;
-    if (out->count == 0 || (tag && !cn_archive_find_id(*out, tag->snapshot.schema_id)))
+    /* A branch that is half dropped has lost its oldest. */
+    bool is_whole = out->count > 0 && out->items[out->count - 1].id == (int64_t)out->count - 1;
+    if (!is_whole || (tag && !cn_archive_find_id(*out, tag->snapshot.schema_id)))
         return cn_fail(err, CENOTE_CORRUPT, "%s lacks a schema that the branch needs", site->branch_root);
     for (size_t i = 0; i < out->count; i++)
         if (!out->items[i].intact) return cn_fail(err, CENOTE_CORRUPT, "%s does not parse", out->items[i].path);

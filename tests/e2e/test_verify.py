@@ -74,6 +74,13 @@ def test_a_missing_older_schema_is_found(cenote, path):
     assert findings(cenote) == {("error", "schema/schema-0"): "it is missing"}
 
 
+def test_nothing_forks_from_a_branch_that_has_lost_a_schema(cenote, path):
+    cenote("alter", "t", "add-column", "w INT", "--branch", "b")
+    (path / "branch/branch-b/schema/schema-0").unlink()
+    assert "lacks a schema" in cenote("branch", "create", "t", "c", "--empty", "--branch", "b", status=1).stderr
+    assert not (path / "branch/branch-c").exists()
+
+
 def test_a_half_dropped_branch_and_a_lost_consumer_are_found(cenote, path):
     (path / "branch/branch-b/schema/schema-0").unlink()
     (path / "consumer").mkdir()
