@@ -74,6 +74,14 @@ typedef struct {
     X(function_drop) \
     X(rest) \
     X(generate) \
+    X(serve) \
+    X(user_add) \
+    X(user_list) \
+    X(user_rotate) \
+    X(user_revoke) \
+    X(grant_add) \
+    X(grant_list) \
+    X(grant_revoke) \
     X(gateway)
 // clang-format on
 

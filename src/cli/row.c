@@ -1,4 +1,4 @@
-/* row.c: lays one row out in Arrow's C interface. All memory is the heap's, so releasing frees nothing. */
+/* row.c: lays each row out as a batch of Arrow's C interface. All memory is the heap's, so releasing frees nothing. */
 #include "cli/row.h"
 
 typedef struct {
@@ -10,19 +10,23 @@ typedef struct {
     uint8_t validity;
 } row_column;
 
+typedef struct {
+    row_column **rows;
+    size_t next, count;
+} row_list;
+
 static void release_schema(struct ArrowSchema *schema) { schema->release = NULL; }
 static void release_array(struct ArrowArray *array) { array->release = NULL; }
 static void release_stream(struct ArrowArrayStream *stream) { stream->release = NULL; }
 
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) {
-    *out = ((row_column *)stream->private_data)->schema;
+    *out = ((row_list *)stream->private_data)->rows[0]->schema;
     return 0;
 }
 
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
-    row_column *row = stream->private_data;
-    *out = row->array;
-    row->array.release = NULL;
+    row_list *list = stream->private_data;
+    *out = list->next < list->count ? list->rows[list->next++]->array : (struct ArrowArray){0};
     return 0;
 }
 
@@ -52,7 +56,7 @@ static row_column *cell_column(cn_cli_heap *heap, const cn_cell *cell) {
     return column;
 }
 
-void cn_row_stream(cn_cli_heap *heap, const cn_cell *cells, size_t count, struct ArrowArrayStream *out) {
+static row_column *new_row(cn_cli_heap *heap, const cn_cell *cells, size_t count) {
     row_column *row = new_column(heap, "", "+s", 1);
     row->schema.n_children = row->array.n_children = (int64_t)count;
     row->schema.children = (struct ArrowSchema **)cn_cli_alloc(heap, count, sizeof(struct ArrowSchema *));
@@ -62,5 +66,14 @@ void cn_row_stream(cn_cli_heap *heap, const cn_cell *cells, size_t count, struct
         row->schema.children[i] = &column->schema;
         row->array.children[i] = &column->array;
     }
-    *out = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream, row};
+    return row;
+}
+
+void cn_rows_stream(cn_cli_heap *heap, const cn_cell *cells, size_t column_count, size_t row_count,
+                    struct ArrowArrayStream *out) {
+    row_list *list = cn_cli_alloc(heap, 1, sizeof *list);
+    *list = (row_list){(row_column **)cn_cli_alloc(heap, row_count + 1, sizeof(row_column *)), 0, row_count};
+    for (size_t i = 0; i == 0 || i < row_count; i++)
+        list->rows[i] = new_row(heap, cells + i * column_count, column_count);
+    *out = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream, list};
 }

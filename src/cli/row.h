@@ -1,4 +1,4 @@
-/* row.h: one row of the command's own making, as an Arrow stream, so that it is printed like any other. */
+/* row.h: rows of the command's own making, as an Arrow stream, so that they are printed like any others. */
 #ifndef CN_CLI_ROW_H
 #define CN_CLI_ROW_H
 
@@ -12,7 +12,9 @@ typedef struct {
     bool is_null;
 } cn_cell;
 
-/* The stream borrows the heap and the cells' text. */
-void cn_row_stream(cn_cli_heap *heap, const cn_cell *cells, size_t count, struct ArrowArrayStream *out);
+/* The cells go row by row. The first row gives the columns, so it is needed even if `row_count` is 0. The stream
+ * borrows the heap and the cells' text. */
+void cn_rows_stream(cn_cli_heap *heap, const cn_cell *cells, size_t column_count, size_t row_count,
+                    struct ArrowArrayStream *out);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct {
     cn_names partition_keys, primary_keys;
     const cenote_option *options; /* may be NULL; `primary-key` and `partition` here stand for the two lists */
     const char *comment;          /* or NULL */
+    bool is_for_others;           /* a server's client will use it, so Cenote's own refusals do not apply */
 } cn_table_definition;
 
 /* Schema 0 of a new table, sharing nothing with the definition: ids are assigned as Java does and key columns become

@@ -131,7 +131,7 @@ static cenote_status check_retention(const cn_options *options, cenote_error *er
                    least, most);
 }
 
-static cenote_status check_schema(const cn_schema *schema, cenote_error *err) {
+static cenote_status check_schema(const cn_schema *schema, bool applies_refusals, cenote_error *err) {
     CN_AUTO(cn_arena) scratch = {0};
     CN_AUTO(cn_buffer) json = {0};
     cn_table_config config;
@@ -140,18 +140,22 @@ static cenote_status check_schema(const cn_schema *schema, cenote_error *err) {
     CN_TRY(check_field_options(schema, &scratch, err));
     CN_TRY(cn_file_index_check(&config, err));
     CN_TRY(check_retention(&schema->options, err));
-    if (schema->id == 0) CN_TRY(cn_features_check(&config, CN_ACCESS_CREATE, err));
+    if (applies_refusals) CN_TRY(cn_features_check(&config, CN_ACCESS_CREATE, err));
     /* What cannot be written and read back must not become a table. */
     cn_schema reread;
     CN_TRY(cn_schema_format(schema, &json, err));
     return cn_schema_parse(cn_buffer_bytes(&json), &scratch, &reread, err);
 }
 
-cenote_status cn_schema_settle(cn_schema *schema, cn_arena *arena, cenote_error *err) {
+static cenote_status settle(cn_schema *schema, bool applies_refusals, cn_arena *arena, cenote_error *err) {
     CN_TRY(take_keys(schema->primary_keys, "primary-key", schema, arena, &schema->primary_keys, err));
     CN_TRY(take_keys(schema->partition_keys, "partition", schema, arena, &schema->partition_keys, err));
     CN_TRY(check_columns(schema, arena, err));
-    return check_schema(schema, err);
+    return check_schema(schema, applies_refusals, err);
+}
+
+cenote_status cn_schema_settle(cn_schema *schema, cn_arena *arena, cenote_error *err) {
+    return settle(schema, false, arena, err);
 }
 
 cenote_status cn_schema_define(const cn_table_definition *definition, int64_t now_ms, cn_arena *arena, cn_schema *out,
@@ -163,7 +167,7 @@ cenote_status cn_schema_define(const cn_table_definition *definition, int64_t no
     CN_TRY(cn_options_set_all(&schema.options, arena, definition->options, err));
     schema.primary_keys = definition->primary_keys;
     schema.partition_keys = definition->partition_keys;
-    CN_TRY(cn_schema_settle(&schema, arena, err));
+    CN_TRY(settle(&schema, !definition->is_for_others, arena, err));
     *out = schema;
     return CENOTE_OK;
 }

@@ -132,8 +132,10 @@ static cenote_status create_external(cenote_catalog *catalog, const cn_identifie
     CN_TRY(cn_options_set(found ? &stored.options : &wanted->options, arena, "path", path, err));
     if (found) {
         CN_TRY(cn_options_set(&wanted->options, arena, "path", NULL, err));
-        cn_table_definition definition = {wanted->type, wanted->partition_keys, wanted->primary_keys,
-                                          wanted->options.items, NULL};
+        cn_table_definition definition = {.type = wanted->type,
+                                          .partition_keys = wanted->partition_keys,
+                                          .primary_keys = wanted->primary_keys,
+                                          .options = wanted->options.items};
         CN_TRY(cn_context(cn_definition_check(&definition, &stored, err), err, "%s holds another table", path));
         return post_table(catalog, identifier, &stored, err);
     }

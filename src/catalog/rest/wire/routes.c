@@ -81,6 +81,10 @@ const cn_rest_route_form cn_rest_routes[CN_ROUTE_COUNT] = {
     [CN_ROUTE_RESET_CONSUMER] = {"POST", IN_TABLE "/consumers/reset", NULL},
     [CN_ROUTE_LIST_FUNCTION_DETAILS] = {"GET", IN_DATABASE "/function-details", NULL},
     [CN_ROUTE_RENAME_BRANCH] = {"POST", IN_TABLE "/branches/{branch}/rename", NULL},
+    [CN_ROUTE_LIST_USERS] = {"GET", IN_CATALOG "/cenote/users", NULL},
+    [CN_ROUTE_ADD_USER] = {"POST", IN_CATALOG "/cenote/users", NULL},
+    [CN_ROUTE_ROTATE_USER] = {"POST", IN_CATALOG "/cenote/users/{user}/rotate", NULL},
+    [CN_ROUTE_REVOKE_USER] = {"DELETE", IN_CATALOG "/cenote/users/{user}", NULL},
 };
 
 void cn_rest_encode(cn_buffer *out, const char *text) {

@@ -84,6 +84,11 @@ typedef enum {
     CN_ROUTE_RESET_CONSUMER,
     CN_ROUTE_LIST_FUNCTION_DETAILS,
     CN_ROUTE_RENAME_BRANCH,
+    /* Cenote's own. */
+    CN_ROUTE_LIST_USERS,
+    CN_ROUTE_ADD_USER,
+    CN_ROUTE_ROTATE_USER,
+    CN_ROUTE_REVOKE_USER,
     CN_ROUTE_COUNT,
 } cn_rest_route;
 

@@ -1,0 +1,115 @@
+/* discovery.c: gives rows to the databases and tables that others have put in the warehouse. */
+#include "catalog/identifier.h"
+#include "catalog/table_directory.h"
+#include "server/catalog/warehouse.h"
+
+#include "base/map.h"
+
+static bool is_name(const char *name) {
+    return cn_identifier_check_part("", name, NULL) == CENOTE_OK && strcmp(name, CN_GATEWAY_PRIVATE_NAME) != 0;
+}
+
+static cenote_status is_unclaimed_database(cn_catalog_server *server, const char *name, cn_arena *arena, bool *out,
+                                           cenote_error *err) {
+    const char *path;
+    bool is_retired = false;
+    CN_SET(path, cn_arena_printf(arena, "%s/%s.db", server->warehouse, name), err);
+    *out = false;
+    if (is_name(name)) CN_TRY(cn_store_directory_exists(server->store, path, out, err));
+    if (*out) CN_TRY(cn_path_is_retired(&server->state, path + strlen(server->warehouse) + 1, &is_retired, err));
+    *out &= !is_retired;
+    return CENOTE_OK;
+}
+
+cenote_status cn_warehouse_database(cn_catalog_server *server, const char *name, cn_arena *arena, cn_database_row *out,
+                                    cenote_error *err) {
+    cn_state_lock lock = cn_state_names_lock(&server->state);
+    CN_AUTO(cn_state_hold) hold = NULL;
+    /* The second look is under the lock. */
+    for (bool unclaimed; true;) {
+        CN_TRY(cn_database_find(&server->state, name, arena, out, err));
+        if (out->id) return CENOTE_OK;
+        CN_TRY(is_unclaimed_database(server, name, arena, &unclaimed, err));
+        if (!unclaimed) return CENOTE_OK;
+        if (hold) break;
+        CN_TRY(cn_state_hold_take(&lock, &hold, err));
+    }
+    *out = (cn_database_row){.name = name, .options = "{}", .audit = cn_audit_now(&server->state, NULL)};
+    return cn_database_insert(&server->state, out, arena, err);
+}
+
+cenote_status cn_warehouse_databases(cn_catalog_server *server, cn_arena *arena, cn_database_rows *out,
+                                     cenote_error *err) {
+    CN_AUTO(cn_map) known = {0};
+    cn_listing listing;
+    CN_TRY(cn_databases_list(&server->state, arena, out, err));
+    for (size_t i = 0; i < out->count; i++)
+        CN_TRY(cn_map_add(&known, cn_bytes_of(out->items[i].name), NULL, NULL, err));
+    CN_TRY(cn_store_list(server->store, server->warehouse, false, arena, &listing, err));
+    bool grew = false;
+    for (const cn_entry *entry = listing.items; entry < listing.items + listing.count; entry++) {
+        if (!entry->is_directory || !cn_ends_with(entry->name, ".db")) continue;
+        const char *name;
+        cn_database_row row = {0};
+        CN_SET(name, cn_arena_copy(arena, entry->name, strlen(entry->name) - strlen(".db")), err);
+        if (cn_map_find(&known, cn_bytes_of(name)) < 0) CN_TRY(cn_warehouse_database(server, name, arena, &row, err));
+        grew |= row.id != NULL;
+    }
+    return grew ? cn_databases_list(&server->state, arena, out, err) : CENOTE_OK;
+}
+
+static cenote_status is_unclaimed_table(cn_catalog_server *server, const cn_object_row *candidate, bool *out,
+                                        cenote_error *err) {
+    CN_AUTO(cn_arena) scratch = {0};
+    CN_AUTO(cn_served_table) table = {0};
+    cn_object_row claimant;
+    cn_database_row database;
+    *out = false;
+    if (!is_name(candidate->name) || strchr(candidate->name, '$')) return CENOTE_OK;
+    CN_TRY(cn_object_find(&server->state, (cn_object_row){.path = candidate->path}, &scratch, &claimant, err));
+    CN_TRY(cn_database_find(&server->state, candidate->database, &scratch, &database, err));
+    if (claimant.id || !database.id) return CENOTE_OK;
+    CN_TRY(cn_served_table_open(server, candidate, NULL, &scratch, &table, err));
+    return cn_table_directory_exists(&table.site, out, err);
+}
+
+cenote_status cn_warehouse_object(cn_catalog_server *server, cn_object_row key, cn_arena *arena, cn_object_row *out,
+                                  cenote_error *err) {
+    cn_state_lock lock = cn_state_names_lock(&server->state);
+    CN_AUTO(cn_state_hold) hold = NULL;
+    cn_object_row candidate = key;
+    for (bool unclaimed; true;) {
+        CN_TRY(cn_object_find(&server->state, key, arena, out, err));
+        if (out->id || strcmp(key.kind, CN_KIND_TABLE) != 0) return CENOTE_OK;
+        CN_SET(candidate.path, cn_arena_printf(arena, "%s.db/%s", key.database, key.name), err);
+        CN_TRY(is_unclaimed_table(server, &candidate, &unclaimed, err));
+        if (!unclaimed) return CENOTE_OK;
+        if (hold) break;
+        CN_TRY(cn_state_hold_take(&lock, &hold, err));
+    }
+    *out = candidate;
+    out->audit = cn_audit_now(&server->state, NULL);
+    return cn_object_insert(&server->state, out, arena, err);
+}
+
+cenote_status cn_warehouse_objects(cn_catalog_server *server, const char *database, const char *kind, cn_arena *arena,
+                                   cn_object_rows *out, cenote_error *err) {
+    CN_TRY(cn_objects_list(&server->state, database, kind, arena, out, err));
+    if (strcmp(kind, CN_KIND_TABLE) != 0) return CENOTE_OK;
+    CN_AUTO(cn_arena) scratch = {0};
+    CN_AUTO(cn_map) known = {0};
+    const char *directory;
+    cn_listing listing;
+    for (size_t i = 0; i < out->count; i++)
+        CN_TRY(cn_map_add(&known, cn_bytes_of(out->items[i].name), NULL, NULL, err));
+    CN_SET(directory, cn_arena_printf(&scratch, "%s/%s.db", server->warehouse, database), err);
+    CN_TRY(cn_store_list(server->store, directory, false, &scratch, &listing, err));
+    bool grew = false;
+    for (const cn_entry *entry = listing.items; entry < listing.items + listing.count; entry++) {
+        cn_object_row row = {0}, key = {.database = database, .kind = kind, .name = entry->name};
+        if (entry->is_directory && cn_map_find(&known, cn_bytes_of(entry->name)) < 0)
+            CN_TRY(cn_warehouse_object(server, key, &scratch, &row, err));
+        grew |= row.id != NULL;
+    }
+    return grew ? cn_objects_list(&server->state, database, kind, arena, out, err) : CENOTE_OK;
+}
