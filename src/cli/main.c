@@ -61,7 +61,8 @@ static int run(cn_session *session, char *const *words) {
     }
     if (cn_command_check_operands(command, &session->arguments, &session->error) != CENOTE_OK)
         return report_misuse(session, command);
-    cenote_status status = cn_session_start(session);
+    bool names_warehouse = strcmp(command->operands, "WAREHOUSE") == 0;
+    cenote_status status = cn_session_start(session, names_warehouse ? session->arguments.operands[0] : NULL);
     if (status == CENOTE_OK) status = command->run(session);
     if (status == CENOTE_OK) return EXIT_SUCCESS;
     return session->bad_usage ? report_misuse(session, command) : report_failure(session, status);

@@ -114,7 +114,7 @@ cenote_status cn_output_listing(cn_session *session,
 
 cenote_status cn_output_row(cn_session *session, const cn_cell *cells, size_t count) {
     struct ArrowArrayStream rows;
-    cn_rows_stream(&session->heap, cells, count, 1, &rows);
+    cn_cells_stream(&session->heap, cells, count, 1, &rows);
     return print(session, &rows, (cn_cli_options){0}, NULL);
 }
 

@@ -50,6 +50,6 @@ cenote_status cn_output_json(cn_session *session, const json_t *items, const cn_
         cells[i] = (cn_cell){column->name, text ? text : "", .is_null = !text};
     }
     struct ArrowArrayStream rows;
-    cn_rows_stream(&session->heap, cells, column_count, row_count, &rows);
+    cn_cells_stream(&session->heap, cells, column_count, row_count, &rows);
     return cn_output_rows(session, &rows);
 }

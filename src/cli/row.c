@@ -69,8 +69,8 @@ static row_column *new_row(cn_cli_heap *heap, const cn_cell *cells, size_t count
     return row;
 }
 
-void cn_rows_stream(cn_cli_heap *heap, const cn_cell *cells, size_t column_count, size_t row_count,
-                    struct ArrowArrayStream *out) {
+void cn_cells_stream(cn_cli_heap *heap, const cn_cell *cells, size_t column_count, size_t row_count,
+                     struct ArrowArrayStream *out) {
     row_list *list = cn_cli_alloc(heap, 1, sizeof *list);
     *list = (row_list){(row_column **)cn_cli_alloc(heap, row_count + 1, sizeof(row_column *)), 0, row_count};
     for (size_t i = 0; i == 0 || i < row_count; i++)

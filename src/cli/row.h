@@ -14,7 +14,7 @@ typedef struct {
 
 /* The cells go row by row. The first row gives the columns, so it is needed even if `row_count` is 0. The stream
  * borrows the heap and the cells' text. */
-void cn_rows_stream(cn_cli_heap *heap, const cn_cell *cells, size_t column_count, size_t row_count,
-                    struct ArrowArrayStream *out);
+void cn_cells_stream(cn_cli_heap *heap, const cn_cell *cells, size_t column_count, size_t row_count,
+                     struct ArrowArrayStream *out);
 
 #endif

@@ -38,9 +38,9 @@ static void log_everything(void *unused, cenote_log_level level, const char *mes
     if (level != CENOTE_LOG_WARNING) cn_terminal_say("cenote: %s", message);
 }
 
-cenote_status cn_session_start(cn_session *session) {
+cenote_status cn_session_start(cn_session *session, const char *warehouse) {
     const cn_arguments *arguments = &session->arguments;
-    const char *warehouse = cn_flag_text(arguments, "warehouse");
+    if (!warehouse) warehouse = cn_flag_text(arguments, "warehouse");
     if (warehouse && !*warehouse) return cn_session_misuse(session, "--warehouse is empty");
     int64_t threads = cn_flag_number(arguments, "threads");
     if (cn_flag_given(arguments, "threads") && threads == 0)

@@ -27,8 +27,8 @@ typedef struct {
 CN_CLI_CHECKED cenote_status cn_session_at_most_one(cn_session *session, const char *const *names);
 CN_CLI_CHECKED cenote_status cn_session_needs(cn_session *session, const char *name, const char *needed);
 
-/* Reads the settings, and opens the context and the monitor. */
-CN_CLI_CHECKED cenote_status cn_session_start(cn_session *session);
+/* Reads the settings, and opens the context and the monitor. `warehouse` is NULL, or stands for --warehouse. */
+CN_CLI_CHECKED cenote_status cn_session_start(cn_session *session, const char *warehouse);
 void cn_session_end(cn_session *session);
 
 /* --branch, and --set for options that hold for this command only. */
