@@ -46,7 +46,7 @@ def command_of(name: str, threads: int, short_lived: bool) -> list[str]:
         python = CACHE / "peers" / "bin" / "python" if name in PAIMON_PEERS else sys.executable
         return [str(python), "-m", "bench.worker", PYTHON_ENGINES[name], str(threads)]
     tuning = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"] if short_lived else ["-XX:+UseParallelGC", "-Xmx6g"]
-    return ["java", *tuning, f"-XX:ActiveProcessorCount={threads}", f"@{ROOT / 'build' / 'java' / 'bench.args'}"]
+    return ["java", *tuning, f"-XX:ActiveProcessorCount={threads}", f"@{ROOT / 'build' / 'java' / 'driver.args'}"]
 
 
 class Contender:

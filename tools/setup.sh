@@ -86,6 +86,14 @@ fetch_jars() {
     mv "$2.partial" "$2"
 }
 
+# fetch_jar NAME VERSION: copies one of Paimon's jars, and nothing that it depends on, to $cache/java/NAME-VERSION.jar.
+fetch_jar() {
+    if [[ -f $cache/java/$1-$2.jar ]]; then return; fi
+    say "Fetching $1 $2 into $cache/java"
+    quietly mvn --batch-mode org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy \
+        -Dartifact="org.apache.paimon:$1:$2" -DoutputDirectory="$cache/java"
+}
+
 # compile_java NAME MAIN-CLASS CLASS-PATH SOURCE...: afterwards `java @build/NAME/driver.args` starts it.
 compile_java() {
     local output=$PWD/build/$1 main=$2 classes=$3
@@ -99,13 +107,16 @@ compile_java() {
 }
 
 # The REST test server has a class path of its own, since its jar registers test doubles with Paimon.
+# The S3 plug-in is loaded apart from the bundle, so their versions may differ.
 need_java() {
-    local source=tests/interop/java rest=tests/rest/java jars rest_jars
+    local source=tests/interop/java rest=tests/rest/java s3_version=1.3.1 jars rest_jars
     jars=$cache/java/$(cksum <$source/pom.xml | cut -d' ' -f1)
     rest_jars=$cache/java/$(cksum <$rest/pom.xml | cut -d' ' -f1)
     need_packages java &&
         fetch_jars $source "$jars" --quiet &&
-        compile_java java Driver "$(printf ':%s' "$jars"/*.jar)" $source/*.java &&
+        fetch_jar paimon-s3 $s3_version &&
+        compile_java java Driver "$(printf ':%s' "$jars"/*.jar "$cache/java/paimon-s3-$s3_version.jar")" \
+            $source/*.java &&
         fetch_jars $source "$jars-oldest" -Dpaimon.version=0.4.0-incubating &&
         compile_java java-oldest Driver "$(printf ':%s' "$jars-oldest"/*.jar)" \
             $source/{Driver,Request,Values}.java $source/oldest/*.java &&

@@ -10,8 +10,9 @@ import traceback
 
 import pyarrow as pa
 from pypaimon import CatalogFactory, Schema
-from pypaimon.schema.data_types import DataField, PyarrowFieldParser
-from pypaimon_rust.datafusion import PaimonCatalog
+from pypaimon.schema.data_types import DataField, DataTypeParser, PyarrowFieldParser
+from pypaimon.schema.schema_change import SchemaChange
+from pypaimon_rust.datafusion import PaimonCatalog, SQLContext
 
 from support.arrow_rows import decode, from_arrow, to_arrow
 
@@ -67,6 +68,15 @@ class PyPaimon:
             builder = builder.with_projection(request["columns"])
         return from_arrow(builder.new_read().to_arrow(builder.new_scan().plan().splits()))
 
+    def alter(self, request):
+        makers = {
+            "add-column": lambda name, kind: SchemaChange.add_column(name, DataTypeParser.parse_data_type(kind)),
+            "rename-column": SchemaChange.rename_column,
+            "set": SchemaChange.set_option,
+        }
+        changes = [makers[verb](*arguments) for verb, *arguments in request["changes"]]
+        CatalogFactory.create(request["catalog"]).alter_table(request["table"], changes)
+
     def tag(self, request):
         python_table(request).create_tag(request["name"], request["snapshot"])
 
@@ -115,6 +125,11 @@ class Rust:
             builder = builder.with_projection(request["columns"])
         batches = builder.new_read().read(builder.new_scan().plan().splits())
         return [row for batch in batches for row in from_arrow(batch)]
+
+    def sql(self, request):
+        context = SQLContext()
+        context.register_catalog("lake", request["catalog"], request["table"].split(".")[0])
+        return [row for batch in context.sql(request["statement"]) for row in from_arrow(batch)]
 
 
 def main():

@@ -113,7 +113,16 @@ class Peer:
         table += f"$branch_{branch}" if branch else ""
         return self.call("read", table, options, columns=columns, equals=equals or {})
 
-    # The Rust driver lacks these four.
+    def sql(self, database, statement):
+        """The rows of one statement. Only the Rust driver has SQL."""
+        return self.call("sql", f"{database}.", statement=statement)
+
+    # The Rust driver lacks these five.
+
+    def alter(self, table, *changes):
+        """A change has a verb of `cenote alter`: ("add-column", "c", "INT"), ("rename-column", "a", "b")."""
+        typed = ("add-column", "set-type")
+        self.call("alter", table, changes=[[*c[:2], parse_type(c[2])] if c[0] in typed else c for c in changes])
 
     def tag(self, table, name, snapshot=None):
         self.call("tag", table, name=name, snapshot=snapshot)
@@ -146,11 +155,6 @@ class Peer:
 
     def compact(self, table, full=True):
         self.call("compact", table, full=full)
-
-    def alter(self, table, *changes):
-        """A change has a verb of `cenote alter`: ("add-column", "c", "INT"), ("rename-column", "a", "b")."""
-        typed = ("add-column", "set-type")
-        self.call("alter", table, changes=[[*c[:2], parse_type(c[2])] if c[0] in typed else c for c in changes])
 
     def expire(self, table, keep):
         return self.call("expire", table, keep=keep)
