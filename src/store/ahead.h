@@ -20,7 +20,7 @@ typedef struct cn_ahead cn_ahead;
 /* NULL, which the other functions accept, if the store at `location` gains nothing by it or memory is short. */
 cn_ahead *cn_ahead_open(cenote_store *store, const char *location, cn_coming_fn next, void *state);
 /* The open file, which is then the caller's; or NULL if it was not opened ahead. */
-cn_file *cn_ahead_take(cn_ahead *ahead, const void *key);
-void cn_ahead_close(cn_ahead *ahead);
+cn_file *cn_ahead_take(cn_ahead *self, const void *key);
+void cn_ahead_close(cn_ahead *self);
 
 #endif

@@ -26,7 +26,7 @@ CN_CHECKED cenote_status cn_assigner_load(cn_assigner *assigner, const cn_site *
 CN_CHECKED cenote_status cn_assigner_adopt(cn_assigner *assigner, int32_t bucket, const cn_hashes *hashes, bool *agrees,
                                            cenote_error *err);
 /* The hash's bucket, or -1. */
-int32_t cn_assigner_find(const cn_assigner *assigner, int32_t hash);
+int32_t cn_assigner_find(const cn_assigner *self, int32_t hash);
 /* Replaces each hash by its bucket. A new hash goes to the lowest bucket with room, and stays there for good. */
 CN_CHECKED cenote_status cn_assigner_assign(cn_assigner *assigner, const cn_table_config *config, int32_t *hashes,
                                             size_t count, cenote_error *err);

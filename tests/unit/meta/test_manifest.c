@@ -80,7 +80,8 @@ static void every_field_survives(void **state) {
                                          names,
                                          names,
                                          {(int64_t[]){11}, 1},
-                                         "s3://b/full"};
+                                         "s3://b/full",
+                                         {0}};
         cn_manifests manifests = store(entries, CN_COUNT(entries));
         cn_manifest_entries read;
         SAMPLE_OK(cn_manifests_load(&table.direct, manifests, NULL, &sample.arena, &read, &sample.error));
