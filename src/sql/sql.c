@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#define MAX_IDLE_CONNECTIONS 8
+#define MAX_IDLE_CONNECTIONS 16
 
 struct cn_sql {
     const cn_sql_driver *driver;

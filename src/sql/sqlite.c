@@ -6,18 +6,26 @@
 #include <sqlite3.h>
 
 #define BUSY_TIMEOUT_MS 60000
+#define KEPT_STATEMENTS 32
 
 /* clang-format off */
 #define FUNCTIONS(X) \
     X(open_v2) X(close_v2) X(db_filename) X(busy_timeout) X(get_autocommit) X(errmsg) X(extended_errcode) \
     X(total_changes) X(prepare_v2) X(finalize) X(step) X(bind_parameter_count) X(bind_parameter_name) X(bind_text) \
-    X(column_count) X(column_type) X(column_text)
+    X(column_count) X(column_type) X(column_text) X(reset) X(clear_bindings) X(sql)
 /* clang-format on */
 #define AS_POINTER(name) __typeof__(sqlite3_##name) *(name);
 #define AS_SYMBOL(name) {"sqlite3_" #name, &lib.name},
 
 static struct { FUNCTIONS(AS_POINTER) } lib;
 static cenote_error load_result;
+
+/* Compiling a look-up costs several times as much as running it, so the latest statements are kept. */
+typedef struct {
+    sqlite3 *database;
+    sqlite3_stmt *kept[KEPT_STATEMENTS];
+    size_t oldest;
+} session;
 
 static void load(void) {
     static const cn_symbol symbols[] = {FUNCTIONS(AS_SYMBOL)};
@@ -49,7 +57,12 @@ static cenote_status fail(sqlite3 *database, const char *file, cenote_error *err
                    lib.errmsg(database));
 }
 
-static void disconnect(void *connection) { lib.close_v2(connection); }
+static void disconnect(void *connection) {
+    session *self = connection;
+    for (size_t i = 0; i < KEPT_STATEMENTS; i++) lib.finalize(self->kept[i]);
+    lib.close_v2(self->database);
+    free(self);
+}
 
 static cenote_status check_opened(sqlite3 *database, int code, const char *file, cenote_error *err) {
     if (code != SQLITE_OK) return fail(database, file, err);
@@ -66,27 +79,51 @@ static cenote_status connect_to(const char *address, const cn_options *propertie
     /* What follows "?" is for Java's driver, and in a "file:" URI for SQLite too. */
     CN_AUTO_FREE char *file = NULL;
     CN_SET(file, strndup(address, strcspn(address, "?")), err);
-    sqlite3 *database = NULL;
-    int code = lib.open_v2(cn_starts_with(address, "file:") ? address : file, &database,
+    session *self;
+    CN_SET(self, calloc(1, sizeof *self), err);
+    int code = lib.open_v2(cn_starts_with(address, "file:") ? address : file, &self->database,
                            SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
-    cenote_status status = database ? check_opened(database, code, file, err) : cn_no_memory(err);
+    cenote_status status = self->database ? check_opened(self->database, code, file, err) : cn_no_memory(err);
     if (status != CENOTE_OK) {
-        disconnect(database);
+        disconnect(self);
         return status;
     }
-    lib.busy_timeout(database, BUSY_TIMEOUT_MS);
-    *out = database;
+    lib.busy_timeout(self->database, BUSY_TIMEOUT_MS);
+    *out = self;
     return CENOTE_OK;
 }
 
 typedef struct {
     sqlite3_stmt *prepared;
+    bool is_kept;
     CN_VEC(const char *) cells;
 } execution;
 
 static void execution_clear(execution *self) {
-    lib.finalize(self->prepared);
+    if (self->is_kept) {
+        lib.reset(self->prepared);
+        lib.clear_bindings(self->prepared);
+    } else {
+        lib.finalize(self->prepared);
+    }
     free((void *)self->cells.items);
+}
+
+/* Only statements with parameters are kept. The others are rare, and a PRAGMA may act while it is compiled. */
+static bool prepare(session *self, cn_statement statement, execution *out) {
+    for (size_t i = 0; i < KEPT_STATEMENTS && self->kept[i]; i++) {
+        if (strcmp(lib.sql(self->kept[i]), statement.text) != 0) continue;
+        out->prepared = self->kept[i];
+        return out->is_kept = true;
+    }
+    if (lib.prepare_v2(self->database, statement.text, -1, &out->prepared, NULL) != SQLITE_OK) return false;
+    out->is_kept = out->prepared && statement.parameter_count > 0;
+    if (out->is_kept) {
+        lib.finalize(self->kept[self->oldest]);
+        self->kept[self->oldest] = out->prepared;
+        self->oldest = (self->oldest + 1) % KEPT_STATEMENTS;
+    }
+    return true;
 }
 
 /* SQLite takes "$2" for a name, and numbers names as they first appear. */
@@ -117,22 +154,22 @@ static cenote_status keep_row(execution *self, size_t column_count, cn_arena *ar
 static cenote_status run(void *connection, cn_statement statement, cn_arena *arena, cn_sql_result *out,
                          cenote_error *err) {
     CN_AUTO(execution) self = {0};
-    unsigned changes_before = (unsigned)lib.total_changes(connection);
-    if (lib.prepare_v2(connection, statement.text, -1, &self.prepared, NULL) != SQLITE_OK ||
-        !bind_parameters(self.prepared, statement))
-        return fail(connection, NULL, err);
+    sqlite3 *database = ((session *)connection)->database;
+    unsigned changes_before = (unsigned)lib.total_changes(database);
+    if (!prepare(connection, statement, &self) || !bind_parameters(self.prepared, statement))
+        return fail(database, NULL, err);
+    int code = lib.step(self.prepared); /* which compiles it again if its tables have changed */
     out->column_count = (size_t)lib.column_count(self.prepared);
-    int code;
-    for (; (code = lib.step(self.prepared)) == SQLITE_ROW; out->row_count++)
+    for (; code == SQLITE_ROW; code = lib.step(self.prepared), out->row_count++)
         if (arena) CN_TRY(keep_row(&self, out->column_count, arena, err));
-    if (code != SQLITE_DONE) return fail(connection, NULL, err);
-    out->changed_rows = (unsigned)lib.total_changes(connection) - changes_before;
+    if (code != SQLITE_DONE) return fail(database, NULL, err);
+    out->changed_rows = (unsigned)lib.total_changes(database) - changes_before;
     if (arena) CN_NEW(out->cells, arena, self.cells.count, err);
     for (size_t i = 0; arena && i < self.cells.count; i++) out->cells[i] = self.cells.items[i];
     return CENOTE_OK;
 }
 
-static bool is_ready(void *connection) { return lib.get_autocommit(connection); }
+static bool is_ready(void *connection) { return lib.get_autocommit(((session *)connection)->database); }
 
 const cn_sql_driver cn_sqlite_driver = {"jdbc:sqlite:", CN_SQL_SQLITE, "BEGIN IMMEDIATE", connect_to, run,
                                         is_ready,       disconnect};

@@ -135,11 +135,34 @@ static void threads_take_turns_whether_or_not_they_share_a_lock(void **state) {
     assert_int_equal(turns, 20);
 }
 
+static void a_repeated_statement_sees_new_values_and_new_columns(void **state) {
+    (void)state;
+    const char *insert = "INSERT INTO kept (a) VALUES ($1)", *select = "SELECT * FROM kept WHERE a = $1";
+    cn_sql_result found;
+    query("CREATE TABLE kept (a TEXT PRIMARY KEY)");
+    OK(cn_sql_run(the.sql, CN_STATEMENT(insert, "x"), NULL, NULL, NULL));
+    assert_int_equal(cn_sql_run(the.sql, CN_STATEMENT(insert, "x"), NULL, NULL, NULL), CENOTE_EXISTS);
+    OK(cn_sql_run(the.sql, CN_STATEMENT(insert, "y"), NULL, NULL, NULL));
+    OK(cn_sql_run(the.sql, CN_STATEMENT(select, "x"), &the.arena, &found, NULL));
+    query("ALTER TABLE kept ADD COLUMN b TEXT DEFAULT 'new'");
+    OK(cn_sql_run(the.sql, CN_STATEMENT(select, "y"), &the.arena, &found, NULL));
+    assert_int_equal(found.row_count * found.column_count, 2);
+    assert_string_equal(found.cells[0], "y");
+    assert_string_equal(found.cells[1], "new");
+    /* More statements than a connection keeps. */
+    for (int i = 0; i < 300; i++) {
+        const char *text = cn_arena_printf(&the.arena, "SELECT $1 || %d", i / 2 % 50);
+        OK(cn_sql_run(the.sql, CN_STATEMENT(text, i % 2 ? "odd " : "even "), &the.arena, &found, NULL));
+        assert_string_equal(found.cells[0], cn_arena_printf(&the.arena, "%s %d", i % 2 ? "odd" : "even", i / 2 % 50));
+    }
+}
+
 #define SQL_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         SQL_TEST(parameters_go_by_number_and_a_transaction_by_its_commit),
+        SQL_TEST(a_repeated_statement_sees_new_values_and_new_columns),
         SQL_TEST(every_lease_is_renewed_once_a_quarter_has_passed),
         SQL_TEST(a_lapsed_holder_neither_renews_nor_releases_its_successors_row),
         SQL_TEST(threads_take_turns_whether_or_not_they_share_a_lock),
