@@ -107,16 +107,33 @@ cenote_status cn_external_tables_list(cn_state *state, cn_arena *arena, cn_objec
     return select_objects(state, (cn_statement){.text = OBJECTS " WHERE is_external = 1"}, arena, out, err);
 }
 
-cenote_status cn_object_insert(cn_state *state, cn_object_row *row, cn_arena *arena, cenote_error *err) {
-    cn_state_number time = cn_state_number_of(row->audit.created_ms);
+static cenote_status make_insert(const cn_state *state, cn_object_row *row, cn_arena *arena, cn_statement *out,
+                                 cenote_error *err) {
+    const char *time, **parameters;
+    CN_SET(time, cn_arena_printf(arena, "%" PRId64, row->audit.created_ms), err);
     CN_SET(row->id, new_id(state, arena), err);
-    return cn_state_run(
-        state,
-        CN_STATEMENT("INSERT INTO cenote_objects (id, database_name, kind, name, path, is_external, body, " AUDIT
-                     ") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $8, $9, $9)",
-                     row->id, row->database, row->kind, row->name, row->path, row->is_external ? "1" : "0", row->body,
-                     row->audit.owner, time.text),
-        NULL, NULL, err);
+    *out = CN_STATEMENT("INSERT INTO cenote_objects (id, database_name, kind, name, path, is_external, body, " AUDIT
+                        ") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $8, $9, $9)",
+                        row->id, row->database, row->kind, row->name, row->path, row->is_external ? "1" : "0",
+                        row->body, row->audit.owner, time);
+    CN_NEW(parameters, arena, out->parameter_count, err);
+    for (size_t i = 0; i < out->parameter_count; i++) parameters[i] = out->parameters[i];
+    out->parameters = parameters;
+    return CENOTE_OK;
+}
+
+cenote_status cn_object_insert(cn_state *state, cn_object_row *row, cn_arena *arena, cenote_error *err) {
+    cn_statement statement;
+    CN_TRY(make_insert(state, row, arena, &statement, err));
+    return cn_state_run(state, statement, NULL, NULL, err);
+}
+
+cenote_status cn_objects_insert(cn_state *state, cn_object_rows rows, cn_arena *arena, cenote_error *err) {
+    cn_statement *statements;
+    if (rows.count == 0) return CENOTE_OK;
+    CN_NEW(statements, arena, rows.count, err);
+    for (size_t i = 0; i < rows.count; i++) CN_TRY(make_insert(state, &rows.items[i], arena, &statements[i], err));
+    return cn_state_run_all(state, statements, rows.count, err);
 }
 
 cenote_status cn_object_update(cn_state *state, const cn_object_row *row, const char *user, cenote_error *err) {

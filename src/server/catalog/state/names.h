@@ -60,6 +60,8 @@ CN_CHECKED cenote_status cn_external_tables_list(cn_state *state, cn_arena *aren
                                                  cenote_error *err);
 /* Gives the row its id. */
 CN_CHECKED cenote_status cn_object_insert(cn_state *state, cn_object_row *row, cn_arena *arena, cenote_error *err);
+/* All of them or none. */
+CN_CHECKED cenote_status cn_objects_insert(cn_state *state, cn_object_rows rows, cn_arena *arena, cenote_error *err);
 /* Stores the body, as changed by `user`. */
 CN_CHECKED cenote_status cn_object_update(cn_state *state, const cn_object_row *row, const char *user,
                                           cenote_error *err);
