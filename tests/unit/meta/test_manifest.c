@@ -146,7 +146,7 @@ static void files_are_read_by_their_own_schema(void **state) {
     sample_assert_refused(decode_index(FIELD("_VERSION", "\"float\""), BYTES("\2\2"), &records), "wrong type");
     sample_assert_refused(
         cn_records_decode(&cn_index_entry_layout, BYTES("ORC"), &sample.arena, &records, &sample.error),
-        "manifest.format=orc");
+        "not an Avro file");
 }
 
 static void damage_is_an_error_or_harmless(void **state) {
