@@ -67,6 +67,7 @@ cenote_status cn_fail_errno(cenote_error *err, int number, const char *action, c
     if (number == ENOENT || number == ENOTDIR) code = CENOTE_NOT_FOUND;
     if (number == EEXIST) code = CENOTE_EXISTS;
     if (number == EACCES || number == EPERM || number == EROFS) code = CENOTE_DENIED;
+    if (number == ENAMETOOLONG) code = CENOTE_INVALID;
     if (number == ENOMEM) code = CENOTE_NO_MEMORY;
     errno = number;
     return cn_fail(err, code, "cannot %s %s: %m", action, path);

@@ -5,8 +5,8 @@
 
 typedef struct {
     cenote_store *inner;
-    cn_names roots;
-    cn_arena arena;
+    char *root;
+    cn_path_guard guard;
 } confinement;
 
 bool cn_path_is_within(const char *path, const char *root) {
@@ -22,19 +22,17 @@ bool cn_path_is_within(const char *path, const char *root) {
 static cenote_status select_inner(void *state, const char *path, cenote_store **out, cenote_error *err) {
     const confinement *self = state;
     *out = self->inner;
-    for (size_t i = 0; i < self->roots.count; i++)
-        if (cn_path_is_within(path, self->roots.items[i])) return CENOTE_OK;
-    return cn_fail(err, CENOTE_DENIED, "%s is outside the table's directory and the allowed roots", path);
+    return cn_path_is_within(path, self->root) ? CENOTE_OK : self->guard.check(self->guard.state, path, err);
 }
 
 static void close_confinement(void *state) {
     confinement *self = state;
     cn_store_release(self->inner);
-    cn_arena_clear(&self->arena);
+    free(self->root);
     free(self);
 }
 
-cenote_status cn_store_confine(cenote_store *inner, const char *root, cn_names other_roots, cenote_store **out,
+cenote_status cn_store_confine(cenote_store *inner, const char *root, cn_path_guard guard, cenote_store **out,
                                cenote_error *err) {
     confinement *self;
     CN_SET(self, calloc(1, sizeof *self), err);
@@ -42,9 +40,8 @@ cenote_status cn_store_confine(cenote_store *inner, const char *root, cn_names o
     CN_AUTO(cn_store_ref) store = NULL;
     CN_TRY(cn_store_new(inner->context, &(cenote_store_ops){.close = close_confinement}, self, &store, err));
     store->select = select_inner;
-    CN_NEW(self->roots.items, &self->arena, other_roots.count + 1, err);
-    for (size_t i = 0; i <= other_roots.count; i++, self->roots.count++)
-        CN_SET(self->roots.items[i], cn_arena_text(&self->arena, i ? other_roots.items[i - 1] : root), err);
+    self->guard = guard;
+    CN_SET(self->root, strdup(root), err);
     *out = CN_MOVE(store);
     return CENOTE_OK;
 }

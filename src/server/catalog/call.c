@@ -15,7 +15,7 @@ json_t *cn_serve_member(const cn_serve_call *call, const char *key) {
 }
 
 cenote_status cn_serve_read(cenote_status status, cenote_error *err) {
-    if (status != CENOTE_CORRUPT) return status;
+    if (status != CENOTE_CORRUPT && status != CENOTE_UNSUPPORTED) return status;
     return err->code = CENOTE_INVALID;
 }
 

@@ -38,7 +38,7 @@ static inline const char *cn_serve_item(const cn_serve_call *call) { return call
 const char *cn_serve_parameter(const cn_serve_call *call, const char *name);
 /* A member of the body; NULL if it is absent or null. */
 json_t *cn_serve_member(const cn_serve_call *call, const char *key);
-/* Yields the status of reading the request, in which damage is the client's. */
+/* Yields the status of reading the request, in which whatever is damaged or unknown is the client's mistake. */
 cenote_status cn_serve_read(cenote_status status, cenote_error *err);
 /* Unless the member is required, these leave `out` alone when it is absent. */
 CN_CHECKED cenote_status cn_serve_text(cn_serve_call *call, const char *key, bool required, const char **out,

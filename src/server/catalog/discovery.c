@@ -72,6 +72,10 @@ static cenote_status is_unclaimed_table(cn_catalog_server *server, const cn_obje
     CN_TRY(cn_object_find(&server->state, (cn_object_row){.path = candidate->path}, &scratch, &claimant, err));
     CN_TRY(cn_database_find(&server->state, candidate->database, &scratch, &database, err));
     if (claimant.id || !database.id) return CENOTE_OK;
+    /* The keys of a dropped table may still write there. */
+    bool is_retired;
+    CN_TRY(cn_path_is_retired(&server->state, candidate->path, &is_retired, err));
+    if (is_retired) return CENOTE_OK;
     CN_TRY(cn_served_table_open(server, candidate, NULL, &scratch, &table, err));
     return cn_table_directory_exists(&table.site, out, err);
 }

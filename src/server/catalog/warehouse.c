@@ -18,16 +18,32 @@ const char *cn_warehouse_public_path(const cn_catalog_server *server, const char
                            : store_path(server, path, arena);
 }
 
+static cenote_status check_allowed(const cn_catalog_server *server, const char *path, cenote_error *err) {
+    for (size_t i = 0; i < server->allowed_roots.count; i++)
+        if (cn_path_is_within(path, server->allowed_roots.items[i])) return CENOTE_OK;
+    return cn_fail(err, CENOTE_DENIED, "%s is not under a root that the server allows", path);
+}
+
+/* An external table's directory is that table's alone, though it lies under an allowed root. */
+static cenote_status check_unclaimed(void *state, const char *path, cenote_error *err) {
+    cn_catalog_server *server = state;
+    CN_AUTO(cn_arena) scratch = {0};
+    cn_object_rows others;
+    CN_TRY(check_allowed(server, path, err));
+    CN_TRY(cn_external_tables_list(&server->state, &scratch, &others, err));
+    for (size_t i = 0; i < others.count; i++)
+        if (cn_path_is_within(path, others.items[i].path) || cn_path_is_within(others.items[i].path, path))
+            return cn_fail(err, CENOTE_DENIED, "%s overlaps the directory of another table", path);
+    return CENOTE_OK;
+}
+
 cenote_status cn_served_table_open(cn_catalog_server *server, const cn_object_row *row, const char *branch,
                                    cn_arena *arena, cn_served_table *out, cenote_error *err) {
     const char *root;
     CN_SET(root, row->is_external ? row->path : store_path(server, row->path, arena), err);
-    bool is_allowed = !row->is_external;
-    for (size_t i = 0; i < server->allowed_roots.count; i++)
-        is_allowed |= cn_path_is_within(root, server->allowed_roots.items[i]);
-    if (!is_allowed) return cn_fail(err, CENOTE_DENIED, "%s is not under a root that the server allows", root);
+    if (row->is_external) CN_TRY(check_allowed(server, root, err));
     CN_AUTO(cn_store_ref) store = NULL;
-    CN_TRY(cn_store_confine(server->store, root, server->allowed_roots, &store, err));
+    CN_TRY(cn_store_confine(server->store, root, (cn_path_guard){check_unclaimed, server}, &store, err));
     CN_TRY(cn_site_init(server->context, store, root, branch, arena, &out->site, err));
     out->site.store = CN_MOVE(store);
     out->lock = cn_state_object_lock(&server->state, row->id);
@@ -94,13 +110,7 @@ cenote_status cn_warehouse_place_outside(cn_catalog_server *server, const char *
         return cn_fail(err, CENOTE_INVALID, "the path of an external table must be absolute");
     CN_TRY(cn_store_resolve(location, arena, &row->path, err));
     row->is_external = true;
-    cn_object_rows others;
-    CN_TRY(cn_external_tables_list(&server->state, arena, &others, err));
-    for (size_t i = 0; i < others.count; i++)
-        if (cn_path_is_within(row->path, others.items[i].path) || cn_path_is_within(others.items[i].path, row->path))
-            return cn_fail(err, CENOTE_DENIED, "%s overlaps the directory of another table", row->path);
-    CN_AUTO(cn_served_table) table = {0};
-    return cn_served_table_open(server, row, NULL, arena, &table, err);
+    return check_unclaimed(server, row->path, err);
 }
 
 cenote_status cn_warehouse_drop_object(cn_catalog_server *server, const cn_object_row *row, cenote_error *err) {

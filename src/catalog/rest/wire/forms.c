@@ -144,12 +144,25 @@ json_t *cn_rest_specs_to_json(cn_partitions partitions) {
     return json_incref(list);
 }
 
+/* ISO 8601 as Java spells it, from hours down and without the parts that are zero: "PT24H", "PT1M0.5S". */
+static json_t *period_to_json(int64_t total_ms) {
+    CN_AUTO(cn_buffer) text = {0};
+    int64_t hours = total_ms / 3600000;
+    int minutes = (int)(total_ms / 60000 % 60), ms = (int)(total_ms % 60000);
+    cn_buffer_append_text(&text, "PT");
+    if (hours) cn_buffer_printf(&text, "%" PRId64 "H", hours);
+    if (minutes) cn_buffer_printf(&text, "%dM", minutes);
+    if (ms || !total_ms) cn_buffer_printf(&text, "%d", ms / 1000);
+    for (int rest = ms % 1000, place = 100; rest; rest %= place, place /= 10)
+        cn_buffer_printf(&text, "%s%d", place == 100 ? "." : "", rest / place);
+    if (ms || !total_ms) cn_buffer_append_byte(&text, 'S');
+    return text.failed ? NULL : json_string(cn_buffer_text(&text));
+}
+
 json_t *cn_rest_tag_to_json(const cn_tag *tag) {
-    int64_t kept_ms = tag->retained_ms;
-    return json_pack(
-        "{s:s,s:o,s:o,s:o}", "tagName", tag->name, "snapshot", cn_rest_snapshot_to_json(&tag->snapshot),
-        "tagCreateTime", tag->created_ms == CN_ABSENT ? json_null() : json_integer(tag->created_ms), "tagTimeRetained",
-        kept_ms < 0 ? json_null() : json_sprintf("PT%" PRId64 ".%03dS", kept_ms / 1000, (int)(kept_ms % 1000)));
+    return json_pack("{s:s,s:o,s:o,s:o}", "tagName", tag->name, "snapshot", cn_rest_snapshot_to_json(&tag->snapshot),
+                     "tagCreateTime", tag->created_ms == CN_ABSENT ? json_null() : json_integer(tag->created_ms),
+                     "tagTimeRetained", tag->retained_ms < 0 ? json_null() : period_to_json(tag->retained_ms));
 }
 
 /* ISO 8601, from days down: "P1DT2H3M4.5S". */

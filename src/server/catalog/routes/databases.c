@@ -40,18 +40,27 @@ static cenote_status read_options(cn_serve_call *call, const char *key, json_t *
     return CENOTE_OK;
 }
 
+/* One that is in the warehouse must not become the caller's. Clients create a database "if missing" before they use
+ * it, so whoever sees it is told that it exists, even if they could not have created it. */
+static cenote_status check_creation(cn_serve_call *call, const char *name, cenote_error *err) {
+    cn_database_row taken;
+    bool is_seen = false;
+    CN_TRY(cn_warehouse_database(call->server, name, call->arena, &taken, err));
+    CN_TRY(cn_rights_load(call->state, &call->user, taken.id, NULL, &call->rights, err));
+    if (taken.id) CN_TRY(cn_rights_see_database(call->state, &call->rights, &taken, &is_seen, err));
+    if (!is_seen)
+        CN_TRY(cn_serve_require(call, cn_rights_on_catalog(&call->rights), CN_MAY_CREATE_DATABASE, "the catalog", err));
+    return taken.id ? cn_catalog_fail(err, CENOTE_EXISTS, "database", name) : CENOTE_OK;
+}
+
 cenote_status cn_serve_create_database(cn_serve_call *call, cenote_error *err) {
-    CN_TRY(cn_rights_load(call->state, &call->user, NULL, NULL, &call->rights, err));
-    CN_TRY(cn_serve_require(call, cn_rights_on_catalog(&call->rights), CN_MAY_CREATE_DATABASE, "the catalog", err));
-    cn_database_row taken, row = {.audit = cn_audit_now(call->state, call->user.name)};
+    cn_database_row row = {.audit = cn_audit_now(call->state, call->user.name)};
     json_auto_t *options = NULL;
     CN_TRY(cn_serve_text(call, "name", true, &row.name, err));
     CN_TRY(cn_identifier_check_part("database", row.name, err));
     CN_TRY(read_options(call, "options", &options, err));
     CN_TRY(cn_serve_dump(call, options, &row.options, err));
-    /* One that is in the warehouse must not become the caller's. */
-    CN_TRY(cn_warehouse_database(call->server, row.name, call->arena, &taken, err));
-    if (taken.id) return cn_catalog_fail(err, CENOTE_EXISTS, "database", row.name);
+    CN_TRY(check_creation(call, row.name, err));
     cn_state_lock lock = cn_state_names_lock(call->state);
     CN_AUTO(cn_state_hold) hold = NULL;
     CN_TRY(cn_state_hold_take(&lock, &hold, err));

@@ -4,6 +4,8 @@
 #include "history/tags.h"
 #include "server/catalog/routes/handlers.h"
 
+#define FORGET_PARTITIONS "DELETE FROM cenote_partitions WHERE table_id = $1 AND branch = $2"
+
 static const cn_site *site_of(const cn_serve_call *call) { return &call->table.site; }
 static cn_commit_lock *lock_of(cn_serve_call *call) { return &call->table.lock.base; }
 
@@ -24,7 +26,9 @@ cenote_status cn_serve_create_branch(cn_serve_call *call, cenote_error *err) {
 }
 
 cenote_status cn_serve_drop_branch(cn_serve_call *call, cenote_error *err) {
-    return cn_history_drop_branch(site_of(call), lock_of(call), cn_serve_item(call), false, err);
+    CN_TRY(cn_history_drop_branch(site_of(call), lock_of(call), cn_serve_item(call), false, err));
+    return cn_state_run(call->state, CN_STATEMENT(FORGET_PARTITIONS, call->object.id, cn_serve_item(call)), NULL, NULL,
+                        err);
 }
 
 cenote_status cn_serve_forward_branch(cn_serve_call *call, cenote_error *err) {
@@ -37,7 +41,12 @@ cenote_status cn_serve_forward_branch(cn_serve_call *call, cenote_error *err) {
 cenote_status cn_serve_rename_branch(cn_serve_call *call, cenote_error *err) {
     const char *name;
     CN_TRY(cn_serve_text(call, "toBranch", true, &name, err));
-    return cn_history_rename_branch(site_of(call), lock_of(call), cn_serve_item(call), name, err);
+    CN_TRY(cn_history_rename_branch(site_of(call), lock_of(call), cn_serve_item(call), name, err));
+    const cn_statement statements[] = {
+        CN_STATEMENT(FORGET_PARTITIONS, call->object.id, name),
+        CN_STATEMENT("UPDATE cenote_partitions SET branch = $3 WHERE table_id = $1 AND branch = $2", call->object.id,
+                     cn_serve_item(call), name)};
+    return cn_state_run_all(call->state, statements, CN_COUNT(statements), err);
 }
 
 cenote_status cn_serve_list_tags(cn_serve_call *call, cenote_error *err) {

@@ -127,10 +127,16 @@ static bool exists(const registry *self, size_t number) {
     return self->is_managed || self->partitions.items[number].file_count != CN_ABSENT;
 }
 
+/* Unlike a commit's statistics, a listed partition always says whether it is done. */
+static json_t *listed_json(const cn_partition *partition) {
+    json_auto_t *list = cn_rest_partitions_to_json((cn_partitions){(cn_partition *)partition, 1});
+    json_t *json = json_array_get(list, 0);
+    return json_object_set_new(json, "done", json_boolean(partition->done)) == 0 ? json_incref(json) : NULL;
+}
+
 static cenote_status render(cn_serve_call *call, const cn_page_entry *entry, json_t **out, cenote_error *err) {
     (void)call;
-    json_auto_t *list = cn_rest_partitions_to_json((cn_partitions){(cn_partition *)entry->item, 1});
-    CN_SET(*out, json_incref(json_array_get(list, 0)), err);
+    CN_SET(*out, listed_json(entry->item), err);
     return CENOTE_OK;
 }
 
@@ -174,12 +180,12 @@ cenote_status cn_serve_list_named_partitions(cn_serve_call *call, cenote_error *
     size_t *numbers, count, known_count;
     CN_TRY(registry_open(call, TO_LIST, &self, err));
     CN_TRY(read_specs(&self, "specs", &numbers, &count, &known_count, err));
-    cn_partitions found = {0};
-    CN_NEW(found.items, call->arena, count, err);
+    json_auto_t *found = json_array();
     for (size_t i = 0; i < count; i++)
-        if (numbers[i] < known_count && exists(&self, numbers[i]))
-            found.items[found.count++] = self.partitions.items[numbers[i]];
-    return cn_serve_reply(call, json_pack("{s:o}", "partitions", cn_rest_partitions_to_json(found)), err);
+        if (numbers[i] < known_count && exists(&self, numbers[i]) &&
+            json_array_append_new(found, listed_json(&self.partitions.items[numbers[i]])) != 0)
+            return cn_no_memory(err);
+    return cn_serve_reply(call, json_pack("{s:O}", "partitions", found), err);
 }
 
 static void take_total(int64_t *total, int64_t reported, bool replaces) {
@@ -215,6 +221,17 @@ static cenote_status take_statistics(registry *self, cenote_error *err) {
     return CENOTE_OK;
 }
 
+/* A partition's own `path` would lead readers out of the table's directory, so none has options. */
+static cenote_status refuse_options(const cn_serve_call *call, cenote_error *err) {
+    const json_t *options = cn_serve_member(call, "partitionOptions");
+    const json_t *reports = cn_serve_member(call, "partitionStatistics");
+    size_t count = json_object_size(options);
+    for (size_t i = 0; i < json_array_size(options); i++) count += json_object_size(json_array_get(options, i));
+    for (size_t i = 0; i < json_array_size(reports); i++)
+        count += json_object_size(json_object_get(json_array_get(reports, i), "options"));
+    return count ? cn_fail(err, CENOTE_UNSUPPORTED, "a partition cannot have a path or other options") : CENOTE_OK;
+}
+
 /* Registers or unregisters a batch, all or nothing. */
 static cenote_status change_batch(cn_serve_call *call, bool creates, cenote_error *err) {
     CN_AUTO(registry) self = {0};
@@ -239,6 +256,7 @@ static cenote_status change_batch(cn_serve_call *call, bool creates, cenote_erro
 }
 
 cenote_status cn_serve_create_partitions(cn_serve_call *call, cenote_error *err) {
+    CN_TRY(refuse_options(call, err));
     return change_batch(call, true, err);
 }
 
