@@ -40,6 +40,15 @@ def test_every_type(cenote, release, file_format):
     assert_same_rows(cenote.read("t"), release.read("t") if file_format == "orc" else rows)
 
 
+def test_orc_manifests(cenote, peers):
+    oldest = peers["java-oldest"]
+    oldest.create("t", "p INT, id INT, v STRING", ["p", "id"], ["p"], {"manifest.format": "orc"})
+    oldest.write("t", records("p id v", (1, 1, "old"), (2, 2, "kept")))
+    oldest.write("t", records("p id v", (1, 1, "new")))
+    assert {path.read_bytes()[:3] for path in cenote.folder.glob("**/manifest/manifest-*")} == {b"ORC"}
+    assert_same_rows(cenote.read("t"), records("p id v", (1, 1, "new"), (2, 2, "kept")))
+
+
 def test_julian_timestamps_of_the_oldest_release_read_as_in_the_newest(cenote, peers, java):
     peers["java-oldest"].create("t", "t TIMESTAMP(3)")
     peers["java-oldest"].write("t", records("t", "1000-01-01T00:00:00"))
