@@ -9,7 +9,7 @@ typedef struct {
     /* PEM files. With both the server speaks HTTPS only, and with neither plain HTTP. */
     const char *certificate_file, *key_file;
     uint64_t idle_timeout_s;  /* a silent connection is closed after this; default 60 */
-    uint64_t max_connections; /* further ones are closed at once; default 1024 */
+    uint64_t max_connections; /* further ones get 429; default 1024 */
 } cn_listen_options;
 
 #endif

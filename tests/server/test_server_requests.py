@@ -2,12 +2,15 @@
 
 import json
 import re
+from contextlib import ExitStack, closing
+from resource import RLIMIT_NOFILE, getrlimit, setrlimit
 
 import pytest
 
 from support.command import Cenote
+from support.gateway import wait_until
 from support.http_mock import MockServer, forward_to
-from support.served import ADMIN_TOKEN, API, resource, route
+from support.served import ADMIN_TOKEN, API, Served, resource, route
 from support.served_tables import (
     FUNCTION,
     MANAGED,
@@ -110,7 +113,22 @@ def test_the_limits_of_a_body(server, db):
     assert server("POST", f"databases/{db}", b"{}".ljust((8 << 20) + 1), status=413)["code"] == 413
 
 
+def test_a_connection_past_the_limit_is_refused_until_another_ends(tmp_path):
+    most = getrlimit(RLIMIT_NOFILE)[1]
+    setrlimit(RLIMIT_NOFILE, (most, most))
+    with Served(tmp_path) as server, ExitStack() as stack:
+        held = [stack.enter_context(closing(server.connect())) for _ in range(1024)]
+        for connection in held:
+            connection.connect()
+        held[-1].request("GET", "/healthz")
+        assert held[-1].getresponse().status == 200
+        assert server("POST", "databases", {"name": "x"}, status=429)["code"] == 429
+        held[0].close()
+        wait_until(lambda: server.request("GET", "databases").status == 200)
+
+
 def test_bytes_that_are_not_http(server):
+    assert Exchange(server.port, b"GET / HTTP/1.1\r\nX: ".ljust(128 << 10, b"x")).finish().status == 431
     assert Exchange(server.port, b"GET / NONSENSE/9\r\n\r\n").finish().status in range(400, 500)
 
 

@@ -28,6 +28,23 @@ static void empty_reply(cn_outgoing *reply) {
     *reply = (cn_outgoing){.file = -1};
 }
 
+/* A connection past the limit is marked, and gets one refusal. */
+void cn_dispatch_count(void *dispatcher, struct MHD_Connection *connection, void **mark,
+                       enum MHD_ConnectionNotificationCode event) {
+    (void)connection;
+    cn_dispatcher *self = dispatcher;
+    if (event != MHD_CONNECTION_NOTIFY_STARTED)
+        self->connections -= !*mark;
+    else if (self->connections < self->max_connections)
+        self->connections++;
+    else
+        *mark = self;
+}
+
+static bool is_one_too_many(struct MHD_Connection *connection) {
+    return cn_mhd.get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context != NULL;
+}
+
 void *cn_dispatch_open(void *dispatcher, const char *target, struct MHD_Connection *connection) {
     (void)dispatcher, (void)connection;
     visit *self = calloc(1, sizeof *self);
@@ -49,6 +66,8 @@ static cenote_status begin(cn_dispatcher *dispatcher, visit *self, struct MHD_Co
     if (!self->target) return cn_no_memory(err);
     CN_TRY(cn_head_read(connection, self->target, incoming, err));
     if (dispatcher->stopping) return cn_refuse(err, 503, "ServiceUnavailable", "the server is stopping");
+    if (is_one_too_many(connection))
+        return cn_refuse(err, 429, "SlowDown", "the server takes %zu connections at most", dispatcher->max_connections);
     CN_TRY(dispatcher->service.begin(dispatcher->service.self, incoming, err));
     bool too_long = incoming->content_length > 0 && (uint64_t)incoming->content_length > incoming->body_limit_bytes;
     return too_long ? refuse_size(incoming, err) : CENOTE_OK;
@@ -108,7 +127,8 @@ enum MHD_Result cn_dispatch_step(void *dispatcher, struct MHD_Connection *connec
         ((cn_dispatcher *)dispatcher)->in_progress++;
         incoming->request.method = method;
         self->status = begin(dispatcher, self, connection, &self->failure);
-        self->replied_early = self->status != CENOTE_OK && !is_worth_waiting_for(incoming);
+        self->replied_early =
+            self->status != CENOTE_OK && (is_one_too_many(connection) || !is_worth_waiting_for(incoming));
         return self->replied_early ? send_reply(service, self, connection) : MHD_YES;
     }
     if (*data_size) {

@@ -8,10 +8,13 @@
 
 typedef struct {
     cn_service service;
-    atomic_size_t in_progress;
+    size_t max_connections;
+    atomic_size_t connections, in_progress;
     atomic_bool stopping;
 } cn_dispatcher;
 
+void cn_dispatch_count(void *dispatcher, struct MHD_Connection *connection, void **mark,
+                       enum MHD_ConnectionNotificationCode event);
 void *cn_dispatch_open(void *dispatcher, const char *target, struct MHD_Connection *connection);
 enum MHD_Result cn_dispatch_step(void *dispatcher, struct MHD_Connection *connection, const char *path,
                                  const char *method, const char *version, const char *data, size_t *data_size,

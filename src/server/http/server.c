@@ -12,6 +12,7 @@
 enum {
     DEFAULT_IDLE_TIMEOUT_S = 60,
     DEFAULT_CONNECTIONS = 1024,
+    SPARE_CONNECTIONS = 128, /* past the limit, only to be refused */
     MAX_SETTING = 1 << 20,
     CONNECTION_MEMORY_BYTES = 128 << 10, /* holds the head, and each piece of the body in turn */
     THREAD_STACK_BYTES = 2 << 20,
@@ -57,9 +58,10 @@ static intptr_t setting(uint64_t given, intptr_t fallback) {
 
 /* Takes the listening socket. */
 static cenote_status start_daemon(cn_server *self, const cn_listen_options *options, int listener, cenote_error *err) {
+    intptr_t max_connections = setting(options->max_connections, DEFAULT_CONNECTIONS);
     struct MHD_OptionItem settings[] = {
         {MHD_OPTION_LISTEN_SOCKET, listener, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, setting(options->max_connections, DEFAULT_CONNECTIONS), NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, max_connections + SPARE_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, setting(options->idle_timeout_s, DEFAULT_IDLE_TIMEOUT_S), NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES, NULL},
         {MHD_OPTION_THREAD_STACK_SIZE, THREAD_STACK_BYTES, NULL},
@@ -71,10 +73,11 @@ static cenote_status start_daemon(cn_server *self, const cn_listen_options *opti
     };
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_POLL | MHD_USE_ITC;
     cn_dispatcher *dispatcher = &self->dispatcher;
-    self->daemon =
-        cn_mhd.start_daemon(flags | (self->key ? MHD_USE_TLS : 0), 0, NULL, NULL, cn_dispatch_step, dispatcher,
-                            MHD_OPTION_URI_LOG_CALLBACK, cn_dispatch_open, dispatcher, MHD_OPTION_NOTIFY_COMPLETED,
-                            cn_dispatch_close, dispatcher, MHD_OPTION_ARRAY, settings, MHD_OPTION_END);
+    dispatcher->max_connections = (size_t)max_connections;
+    self->daemon = cn_mhd.start_daemon(
+        flags | (self->key ? MHD_USE_TLS : 0), 0, NULL, NULL, cn_dispatch_step, dispatcher, MHD_OPTION_URI_LOG_CALLBACK,
+        cn_dispatch_open, dispatcher, MHD_OPTION_NOTIFY_COMPLETED, cn_dispatch_close, dispatcher,
+        MHD_OPTION_NOTIFY_CONNECTION, cn_dispatch_count, dispatcher, MHD_OPTION_ARRAY, settings, MHD_OPTION_END);
     if (self->daemon) return CENOTE_OK;
     /* The library closes the socket after some failures and not after others. */
     int listens = 0;
