@@ -14,7 +14,7 @@ option(CENOTE_BUNDLE "In a wheel, name the libraries that are loaded on first us
 option(CENOTE_TESTS "Build the unit tests and the helper programs of the other tests" OFF)
 option(CENOTE_WERROR "Treat compiler warnings as errors" OFF)
 option(CENOTE_CCACHE "Compile through ccache, if it is installed" OFF)
-set(CENOTE_SANITIZE "" CACHE STRING "Build with a sanitizer: address (with UBSan) or thread")
+set(CENOTE_SANITIZE "" CACHE STRING "Build with a sanitizer: address (with UBSan), thread or fuzz")
 
 if(CENOTE_SERVER AND NOT (CENOTE_NETWORK AND CENOTE_SQL))
     message(FATAL_ERROR "CENOTE_SERVER needs CENOTE_NETWORK and CENOTE_SQL: turn it off, or them on")

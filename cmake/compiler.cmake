@@ -22,14 +22,21 @@ endif()
 
 if(CENOTE_SANITIZE STREQUAL "address")
     set(sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+elseif(CENOTE_SANITIZE STREQUAL "fuzz")
+    set(sanitizer_flags -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
 elseif(CENOTE_SANITIZE STREQUAL "thread")
     set(sanitizer_flags -fsanitize=thread)
 elseif(CENOTE_SANITIZE)
-    message(FATAL_ERROR "CENOTE_SANITIZE is '${CENOTE_SANITIZE}': expected address or thread")
+    message(FATAL_ERROR "CENOTE_SANITIZE is '${CENOTE_SANITIZE}': expected address, thread or fuzz")
 endif()
 if(CENOTE_SANITIZE)
     add_compile_options(${sanitizer_flags} -Og -fno-omit-frame-pointer)
     add_link_options(${sanitizer_flags})
+endif()
+
+if(CENOTE_SANITIZE STREQUAL "fuzz")
+    # Clang takes minutes to optimise code that is instrumented three times over.
+    add_compile_options(-O0 -gline-tables-only)
 endif()
 
 if(CENOTE_CCACHE)

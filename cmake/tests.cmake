@@ -55,3 +55,14 @@ foreach(function cn_sites_list cn_reach_conclude cn_store_create cn_hold_take cn
                  cn_meta_json_parse)
     target_link_options(simulate PRIVATE LINKER:--wrap=${function})
 endforeach()
+
+# The fuzz targets. A unit test replays their cases in every build, and the preset `fuzz` links them to libFuzzer.
+cenote_sources(fuzz_sources tests/fuzz)
+list(REMOVE_ITEM fuzz_sources tests/fuzz/main.c)
+add_library(cenote_fuzz_targets STATIC EXCLUDE_FROM_ALL ${fuzz_sources})
+target_include_directories(cenote_fuzz_targets PUBLIC tests/fuzz)
+target_link_libraries(cenote_fuzz_targets PUBLIC cenote_test_support)
+target_link_libraries(test_fuzz_cases PRIVATE cenote_fuzz_targets)
+add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/main.c)
+target_link_libraries(fuzz PRIVATE cenote_fuzz_targets)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

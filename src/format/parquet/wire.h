@@ -5,6 +5,9 @@
 #define CN_PARQUET_MAGIC "PAR1"
 #define CN_PARQUET_MAGIC_ENCRYPTED "PARE"
 #define CN_PARQUET_MAGIC_BYTES 4
+/* Neither is read or written past these sizes. A page's counts both as it is stored and decompressed. */
+#define CN_PARQUET_MAX_PAGE_BYTES (1 << 30)
+#define CN_PARQUET_MAX_FOOTER_BYTES (256 << 20)
 /* INT96 holds nanoseconds within the day, then a Julian day. This one is 1970-01-01. */
 #define CN_PARQUET_JULIAN_EPOCH_DAY 2440588
 #define CN_PARQUET_NANOS_PER_DAY 86400000000000LL

@@ -71,6 +71,10 @@ static uint64_t read_end(uint64_t offset, uint64_t page_end, uint64_t limit) {
 static cenote_status open_page(cn_pq_chunk *chunk, cn_coder *coder, uint64_t offset, const cn_pq_page_header *header,
                                uint64_t limit, cn_pq_page *page, cenote_error *err) {
     uint64_t start = offset + header->header_bytes;
+    size_t size = CN_MAX(header->stored_bytes, header->decoded_bytes);
+    if (size > CN_PARQUET_MAX_PAGE_BYTES)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "a page of %zu bytes is past the limit of %d MiB", size,
+                       CN_PARQUET_MAX_PAGE_BYTES >> 20);
     cn_bytes body;
     CN_TRY(cn_pq_window_move(chunk->file, &chunk->window, start, header->stored_bytes,
                              read_end(start, start + header->stored_bytes, limit), &body, err));

@@ -97,6 +97,9 @@ static cenote_status read_footer(cn_pq_file *file, cenote_error *err) {
     size_t footer_bytes = cn_load_le32(trailer);
     if (footer_bytes > size - TRAILER_BYTES - CN_PARQUET_MAGIC_BYTES)
         return cn_fail(err, CENOTE_CORRUPT, "a footer of %zu bytes does not fit in the file", footer_bytes);
+    if (footer_bytes > CN_PARQUET_MAX_FOOTER_BYTES)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "a footer of %zu bytes is past the limit of %d MiB", footer_bytes,
+                       CN_PARQUET_MAX_FOOTER_BYTES >> 20);
     file->data_end = size - TRAILER_BYTES - footer_bytes;
     if (file->data_end < file->tail.offset) CN_TRY(extend_tail(file, file->data_end, err));
     cn_bytes footer = {file->tail.block->data + (file->data_end - file->tail.offset), footer_bytes};

@@ -99,8 +99,9 @@ static cenote_status store_page(cn_chunk *chunk, cn_page_workspace *workspace, c
     workspace->header.size = 0;
     put_page_header(&workspace->header, page, stored);
     CN_TRY(cn_buffer_check(&workspace->header, err));
-    if (CN_MAX(page->body.size, stored.size) + workspace->header.size > INT32_MAX)
-        return cn_fail(err, CENOTE_UNSUPPORTED, "a row of %zu bytes is too large for a Parquet page", page->body.size);
+    if (CN_MAX(page->body.size, stored.size) > CN_PARQUET_MAX_PAGE_BYTES)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "a value of %zu bytes is past the limit of %d MiB for a Parquet page",
+                       page->body.size, CN_PARQUET_MAX_PAGE_BYTES >> 20);
     chunk->uncompressed_bytes += workspace->header.size + page->body.size;
     CN_TRY(cn_spool_append(workspace->context, spool, cn_buffer_bytes(&workspace->header), err));
     return cn_spool_append(workspace->context, spool, stored, err);

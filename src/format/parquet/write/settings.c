@@ -6,7 +6,7 @@ enum {
     DEFAULT_GROUP_ROWS = 1 << 20, /* Java has no such limit; row groups are what readers share among threads */
     DEFAULT_PAGE_BYTES = 1 << 20,
     DEFAULT_PAGE_ROWS = 20000,
-    MAX_PAGE_BYTES = 1 << 30,
+    MAX_PAGE_BYTES = CN_PARQUET_MAX_PAGE_BYTES / 4, /* a target, which the last values pass */
     MIN_ZSTD_LEVEL = -(1 << 17),
     MAX_ZSTD_LEVEL = 22,
 };
