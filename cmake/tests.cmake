@@ -66,3 +66,8 @@ target_link_libraries(test_fuzz_cases PRIVATE cenote_fuzz_targets)
 add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/main.c)
 target_link_libraries(fuzz PRIVATE cenote_fuzz_targets)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+
+# This test stands in for the allocator, to fail its calls in turn.
+foreach(function malloc calloc realloc strdup strndup posix_memalign)
+    target_link_options(test_api_allocations PRIVATE LINKER:--wrap=${function})
+endforeach()

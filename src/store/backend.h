@@ -4,6 +4,9 @@
 
 #include "store/store.h"
 
+/* The most that a backend reads in one piece, as metadata and index files are read. */
+#define CN_MAX_WHOLE_FILE_BYTES ((size_t)2 << 30)
+
 struct cenote_store {
     cenote_store_ops ops; /* a router has only `close` */
     void *state;

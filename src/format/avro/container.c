@@ -150,11 +150,17 @@ cenote_status cn_avro_packer_add(cn_avro_packer *packer, cenote_error *err) {
     return packer->block.size >= TARGET_BLOCK_BYTES ? cn_avro_packer_flush(packer, err) : CENOTE_OK;
 }
 
+static cenote_status check_block_size(cn_bytes block, cenote_error *err) {
+    if (block.size <= MAX_BLOCK_BYTES) return CENOTE_OK;
+    return cn_fail(err, CENOTE_UNSUPPORTED, "a row is past the limit of %zu MiB for an Avro block",
+                   MAX_BLOCK_BYTES >> 20);
+}
+
 cenote_status cn_avro_packer_flush(cn_avro_packer *packer, cenote_error *err) {
     CN_TRY(cn_buffer_check(&packer->block, err));
     if (packer->block_records == 0) return CENOTE_OK;
     cn_bytes stored = cn_buffer_bytes(&packer->block);
-    if (stored.size > MAX_BLOCK_BYTES) return cn_fail(err, CENOTE_UNSUPPORTED, "a row is too large for an Avro block");
+    CN_TRY(check_block_size(stored, err));
     CN_AUTO_FREE uint8_t *compressed = NULL;
     if (packer->codec != CN_CODEC_NONE) {
         size_t size;
@@ -166,6 +172,7 @@ cenote_status cn_avro_packer_flush(cn_avro_packer *packer, cenote_error *err) {
         }
         stored = (cn_bytes){compressed, size};
     }
+    CN_TRY(check_block_size(stored, err)); /* compression can add bytes */
     cn_buffer_append_zigzag(&packer->file, packer->block_records);
     cn_avro_append_bytes(&packer->file, stored);
     cn_buffer_append(&packer->file, packer->sync, sizeof packer->sync);

@@ -134,7 +134,9 @@ cenote_status cn_orc_input_seek(cn_orc_input *input, cn_orc_positions *positions
 cenote_status cn_orc_read_whole(const cn_orc_file *file, cn_range range, cn_buffer *out, cenote_error *err) {
     CN_AUTO(cn_orc_input) input = cn_orc_input_over(file, range);
     while (has_more(&input)) {
-        if (input.plain.size > MAX_METADATA_BYTES) return cn_fail(err, CENOTE_UNSUPPORTED, "the metadata is past the limit of %d MiB", MAX_METADATA_BYTES >> 20);
+        if (input.plain.size > MAX_METADATA_BYTES)
+            return cn_fail(err, CENOTE_UNSUPPORTED, "the metadata is past the limit of %d MiB",
+                           MAX_METADATA_BYTES >> 20);
         CN_TRY(append_chunk(&input, err));
     }
     *out = CN_MOVE(input.plain);

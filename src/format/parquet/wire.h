@@ -8,6 +8,8 @@
 /* Neither is read or written past these sizes. A page's counts both as it is stored and decompressed. */
 #define CN_PARQUET_MAX_PAGE_BYTES (1 << 30)
 #define CN_PARQUET_MAX_FOOTER_BYTES (256 << 20)
+/* The elements of one row in one leaf column, counting nulls and empty lists. */
+#define CN_PARQUET_MAX_ROW_ELEMENTS (1 << 25)
 /* INT96 holds nanoseconds within the day, then a Julian day. This one is 1970-01-01. */
 #define CN_PARQUET_JULIAN_EPOCH_DAY 2440588
 #define CN_PARQUET_NANOS_PER_DAY 86400000000000LL

@@ -119,7 +119,8 @@ cenote_status cn_chunker_next(cn_chunker *chunker, cn_text_chunk *out, cenote_er
             return cn_fail(err, CENOTE_INVALID,
                            "the row at line %" PRIu64 " is longer than %zu MiB: is a quote or a bracket left open?",
                            chunk.line, CN_MAX_ROW_BYTES >> 20);
-        CN_TRY(extend(chunker, &chunk, CN_MIN(size, CN_MAX_ROW_BYTES), err));
+        /* Stopping just short of the limit would double the block once more, for a few bytes. */
+        CN_TRY(extend(chunker, &chunk, size > CN_MAX_ROW_BYTES / 2 ? CN_MAX_ROW_BYTES : size, err));
         cut = chunk.is_last ? chunk.text.size : chunker->cut(chunker->cut_state, chunk.text);
     }
     CN_TRY(keep_rest(chunker, &chunk, cut, err));

@@ -1,6 +1,8 @@
 /* reading.c: reads local files with pread, through one descriptor each. Only regular files are read. */
 #include "store/local/local.h"
 
+#include "store/backend.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -83,6 +85,9 @@ static cenote_status local_read_all(void *state, const char *path, uint8_t **out
     CN_AUTO(local_file_ref) file = NULL;
     int64_t size_bytes;
     CN_TRY(file_open(state, path, &size_bytes, &file, err));
+    if ((uint64_t)size_bytes > CN_MAX_WHOLE_FILE_BYTES)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "%s is past the limit of %zu MiB for a file that is read whole", path,
+                       CN_MAX_WHOLE_FILE_BYTES >> 20);
     CN_AUTO_FREE uint8_t *data = NULL;
     CN_SET(data, malloc((size_t)size_bytes + 1), err);
     CN_TRY(file_read(file, 0, data, (size_t)size_bytes, err));

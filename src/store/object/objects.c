@@ -4,8 +4,8 @@
 #include "base/utf8.h"
 #include "net/dates.h"
 #include "net/encoding.h"
+#include "store/backend.h"
 
-#define MAX_WHOLE_BYTES ((size_t)2 << 30)
 #define COPY_STEP_BYTES (8 * CN_OBJECT_PIECE_BYTES)
 enum { DELETE_BATCH = 700 }; /* S3 and OSS take 1,000 keys, but not every store does */
 
@@ -23,7 +23,7 @@ cenote_status cn_object_stat(void *state, const char *path, cenote_file_info *ou
 }
 
 cenote_status cn_object_read_all(void *state, const char *path, uint8_t **out, size_t *out_size, cenote_error *err) {
-    CN_AUTO(cn_call) call = {.max_reply_bytes = MAX_WHOLE_BYTES};
+    CN_AUTO(cn_call) call = {.max_reply_bytes = CN_MAX_WHOLE_FILE_BYTES};
     CN_TRY(cn_call_init(&call, state, "GET", path, err));
     CN_TRY(cn_call_run(&call, err));
     if (call.reply.status != 200)

@@ -1,4 +1,5 @@
-/* metadata.c: a table's own files, splits and commit messages. Checksums are put right, so that damage gets past them. */
+/* metadata.c: a table's own files, splits and commit messages. Checksums are put right, so that damage gets past them.
+ */
 #include "base/compress.h"
 #include "base/cursor.h"
 #include "fuzz.h"
@@ -59,10 +60,23 @@ cenote_status fuzz_manifest(fuzz_trial *trial) {
 /* A damaged index is ignored, so the target fails when no filter is narrowed. */
 cenote_status fuzz_file_index(fuzz_trial *trial) {
     static const char *const filters[] = {
-        "i = 3",         "i IN (-5, 1, 99)",    "i > 10",    "i IS NULL", "i <> 2",
-        "s = 'word 2'",  "s >= 'word'",         "s LIKE 'w%'", "l <= 4",   "l = 5 OR i < 2",
-        "d = 1.5",       "d < 3",               "b",         "m > 1.25",  "day = '2024-01-03'",
-        "s IS NULL",     "ms > '2024-01-02 00:00:00'",
+        "i = 3",
+        "i IN (-5, 1, 99)",
+        "i > 10",
+        "i IS NULL",
+        "i <> 2",
+        "s = 'word 2'",
+        "s >= 'word'",
+        "s LIKE 'w%'",
+        "l <= 4",
+        "l = 5 OR i < 2",
+        "d = 1.5",
+        "d < 3",
+        "b",
+        "m > 1.25",
+        "day = '2024-01-03'",
+        "s IS NULL",
+        "ms > '2024-01-02 00:00:00'",
     };
     cn_site site;
     CN_TRY(cn_site_init(trial->context, trial->store, "/t", NULL, &trial->arena, &site, trial->err));

@@ -48,6 +48,9 @@ static cenote_status consume(cn_pq_chunk *chunk, size_t count, cn_pq_levels *out
     if (ahead) ahead->next += count;
     if (!out) return cn_pq_values_skip(&chunk->values, valid_count, err);
     CN_TRY(cn_pq_budget_check(out->values.budget, (out->definitions.size + count) * sizeof(int32_t), err));
+    /* The budget has stopped a batch of several rows long before this. */
+    if (out->definitions.size + count > CN_PARQUET_MAX_ROW_ELEMENTS)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "a row is past the limit of %d elements", CN_PARQUET_MAX_ROW_ELEMENTS);
     if (ahead)
         cn_buffer_append(&out->repetitions, ahead->levels + ahead->next - count, count);
     else

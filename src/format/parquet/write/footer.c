@@ -241,8 +241,9 @@ cenote_status cn_footer_write(const cn_footer *footer, const cn_file_layout *lay
     size_t start = out->size;
     put_file_metadata(out, footer, layout, offset);
     size_t size = out->size - start;
-    if (size > INT32_MAX)
-        return cn_fail(err, CENOTE_UNSUPPORTED, "a footer of %zu bytes is too large for Parquet", size);
+    if (size > CN_PARQUET_MAX_FOOTER_BYTES)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "a footer of %zu bytes is past the limit of %d MiB", size,
+                       CN_PARQUET_MAX_FOOTER_BYTES >> 20);
     uint8_t length[sizeof(uint32_t)];
     cn_store_le32(length, (uint32_t)size);
     cn_buffer_append(out, length, sizeof length);

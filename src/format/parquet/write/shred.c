@@ -237,11 +237,23 @@ static cenote_status dense_fixed(cenote_context *context, cn_shredder *shredder,
     return CENOTE_OK;
 }
 
+static cenote_status check_row_lengths(const cn_shredded *shredded, cenote_error *err) {
+    if (!shredded->repetitions || shredded->level_count <= CN_PARQUET_MAX_ROW_ELEMENTS) return CENOTE_OK;
+    for (size_t i = 0, length = 0; i < shredded->level_count; i++) {
+        length = shredded->repetitions[i] ? length + 1 : 1;
+        if (length > CN_PARQUET_MAX_ROW_ELEMENTS)
+            return cn_fail(err, CENOTE_UNSUPPORTED, "a row is past the limit of %d elements for Parquet",
+                           CN_PARQUET_MAX_ROW_ELEMENTS);
+    }
+    return CENOTE_OK;
+}
+
 cenote_status cn_shred(cenote_context *context, cn_shredder *shredder, const cn_leaf *leaf, cn_row_range rows,
                        cn_shredded *out, cenote_error *err) {
     selection chosen;
     *out = (cn_shredded){0};
     CN_TRY((leaf->step_count == 1 ? select_flat : select_nested)(context, shredder, leaf, rows, out, &chosen, err));
+    CN_TRY(check_row_lengths(out, err));
     if (chosen.count == 0) return CENOTE_OK;
     if (leaf->width == 0) return dense_bytes(context, shredder, chosen, &out->dense, err);
     return dense_fixed(context, shredder, leaf, chosen, &out->dense, err);

@@ -1,0 +1,98 @@
+"""Stops a command at each system call that changes the disk. The table is then at its old or its new state."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections import Counter
+
+import pytest
+
+from support import need
+
+CHANGING_CALLS = "/^(write|pwrite64|writev|fsync|fdatasync|mkdir(at)?|link(at)?|rename(at2?)?|unlink(at)?)$"
+# A full disk stays full, and refuses whatever needs room.
+FAULTS = {"SIGKILL": "signal=KILL:when={}", "SIGINT": "signal=INT:when={}", "full disk": "error=ENOSPC:when={}+"}
+COMMANDS = {
+    "upsert": ("write", "t", "rows.csv"),
+    "overwrite": ("write", "t", "rows.csv", "--overwrite=all"),
+    "compact": ("compact", "t", "--full"),
+    "expire": ("expire", "t", "--keep", "1"),
+}
+
+
+@pytest.fixture
+def table(cenote):
+    """A key table, and a copy of the warehouse to go back to."""
+    cenote.create("t", "id INT, v STRING", primary_key=["id"])
+    cenote.write("t", [{"id": 1, "v": "a"}, {"id": 2, "v": "b"}])
+    cenote.write("t", [{"id": 2, "v": "c"}], overwrite="all")
+    cenote.write("t", [{"id": 3, "v": "d"}])
+    (cenote.folder / "rows.csv").write_text("id,v\n3,e\n4,f\n")
+    shutil.copytree(cenote.warehouse, cenote.folder / "copy")
+
+
+def go_back(cenote):
+    shutil.rmtree(cenote.warehouse)
+    shutil.copytree(cenote.folder / "copy", cenote.warehouse)
+
+
+def traced(cenote, arguments, *flags):
+    """With one thread, the calls always come in one order."""
+    command = ["strace", "-o", "trace", *flags, *cenote.command_line("--threads", "1", *arguments)]
+    environment = cenote.environment | {"ASAN_OPTIONS": "detect_leaks=0"}  # the leak checker cannot run under a tracer
+    return subprocess.run(command, cwd=cenote.folder, env=environment, capture_output=True, text=True)
+
+
+def state(cenote):
+    snapshots = cenote.table_path("t").glob("snapshot/snapshot-*")
+    return max(int(path.name.rpartition("-")[2]) for path in snapshots), sorted(cenote("read", "t").stdout.split())
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_fault_at_any_call_leaves_the_old_or_the_new_table(cenote, table, name, fault):
+    need(shutil.which("strace") and traced(cenote, ["--version"]).returncode == 0, "strace, and leave to trace")
+    old = state(cenote)
+    assert traced(cenote, COMMANDS[name], "-e", f"trace={CHANGING_CALLS}").returncode == 0
+    new = state(cenote)
+    calls = Counter(re.findall(r"^(\w+)\((?![12],)", (cenote.folder / "trace").read_text(), re.MULTILINE))
+    statuses, states = set(), []
+    for call, count in calls.items():
+        for number in range(1, count + 1):
+            go_back(cenote)
+            done = traced(cenote, COMMANDS[name], "-e", f"inject={call}:{FAULTS[fault].format(number)}")
+            now = state(cenote)
+            allowed = {0: [new], 1: [old], 130: [old], 4: [old, new], -9: [old, new]}[done.returncode]
+            assert now in allowed, (call, number, done.returncode, done.stderr)
+            cenote("verify", "t")
+            statuses.add(done.returncode)
+            states.append(now)
+    assert old in states
+    assert new in states
+    assert statuses - {0}
+
+
+def test_a_killed_write_blocks_nobody_and_vacuum_takes_its_files(cenote, table):
+    need(shutil.which("strace") and traced(cenote, ["--version"]).returncode == 0, "strace, and leave to trace")
+    files = set(cenote.warehouse.rglob("*.parquet"))
+    assert traced(cenote, COMMANDS["upsert"], "-e", "inject=/^(link(at)?|renameat2)$:signal=KILL").returncode == -9
+    (stray,) = set(cenote.warehouse.rglob("*.parquet")) - files
+    cenote.write("t", [{"id": 5, "v": "g"}])
+    os.utime(stray, (0, 0))
+    cenote("vacuum", "t")
+    assert not stray.exists()
+    assert state(cenote) == (4, ["2,c", "3,d", "5,g", "id,v"])
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_closed_pipe_does_not_stop_a_change(cenote, table, name):
+    cenote(*COMMANDS[name])
+    new = state(cenote)
+    go_back(cenote)
+    reader, writer = os.pipe()
+    os.close(reader)
+    process = cenote.start(*COMMANDS[name], stdout=writer, stderr=writer)
+    os.close(writer)
+    assert (process.wait(), state(cenote)) == (0, new)
+    cenote("verify", "t")

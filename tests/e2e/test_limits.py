@@ -1,0 +1,162 @@
+"""Each limit of docs/guarantees.md refuses a small file that passes it, by name and within 1 GiB of memory."""
+
+import gzip
+import json
+import resource
+import struct
+import subprocess
+
+import pyarrow as pa
+import pytest
+
+import cenote as package
+from support.parquet_by_hand import (
+    BYTE_ARRAY,
+    INT32,
+    OPTIONAL,
+    REPEATED,
+    Chunk,
+    group,
+    ints,
+    leaf,
+    parquet_file,
+    strings,
+    thrift,
+    varint,
+)
+
+MIB = 1 << 20
+ZSTD = 6
+
+
+def refusal(cenote, *arguments):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))
+
+    process = cenote.start(
+        "--threads", "2", *arguments, preexec_fn=cap, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+    message = process.communicate()[1]
+    assert process.returncode == 1, message
+    return message
+
+
+def zstd_run(mebibytes, byte=b"\0"):
+    return pa.compress(byte * MIB, "zstd", asbytes=True) * mebibytes
+
+
+def parquet_page(mebibytes):
+    body = zstd_run(mebibytes)
+    header = {1: 0, 2: mebibytes * MIB, 3: len(body), 5: {1: 1, 2: 0, 3: 3, 4: 3}}
+    return parquet_file([leaf("v", BYTE_ARRAY)], 1, [Chunk([(1, thrift(header) + body)], overrides={4: ZSTD})])
+
+
+def parquet_list(count):
+    """One row, with a list of so many zeros from a dictionary."""
+    levels = strings(b"\2\0" + varint(2 * (count - 1)) + b"\1", varint(2 * count) + b"\1")
+    body = levels + b"\0" + varint(2 * count)
+    dictionary = thrift({1: 2, 2: 4, 3: 4, 7: {1: 1, 2: 0}}) + ints(0)
+    page = thrift({1: 0, 2: len(body), 3: len(body), 5: {1: count, 2: 8, 3: 3, 4: 3}}) + body
+    return parquet_file([leaf("v", INT32, REPEATED)], 1, [Chunk([(0, dictionary), (count, page)])])
+
+
+def parquet_nesting(depth):
+    column = leaf("v", INT32)
+    for _ in range(depth):
+        column = group("g", OPTIONAL, column)
+    return parquet_file([column], 0, [Chunk([])])
+
+
+def orc_footer(mebibytes):
+    frame = zstd_run(1)
+    footer = ((2 * len(frame)).to_bytes(3, "little") + frame) * mebibytes
+    postscript = b"\x08" + varint(len(footer)) + b"\x10\x05\x18" + varint(MIB) + varint(8000 << 3 | 2) + b"\x03ORC"
+    return b"ORC" + footer + postscript + bytes([len(postscript)])
+
+
+def avro(kind, block=b""):
+    def text(value):
+        return varint(2 * len(value)) + value
+
+    schema = '{"type": "record", "name": "r", "fields": [{"name": "v", "type": ' + kind + "}]}"
+    entries = (b"avro.schema", schema.encode(), b"avro.codec", b"zstandard")
+    return b"Obj\1\4" + b"".join(map(text, entries)) + b"\0" + b"s" * 16 + b"\2" + text(block) + b"s" * 16
+
+
+FILES = {
+    "page.parquet": (lambda: parquet_page(1025), "past the limit of 1024 MiB"),
+    "list.parquet": (lambda: parquet_list(2**31 - 1), "past the limit of 33554432 elements"),
+    "deep.parquet": (lambda: parquet_nesting(5000), "nest more than 64 deep"),
+    "footer.orc": (lambda: orc_footer(2000), "past the limit of 256 MiB"),
+    "block.avro": (lambda: avro('"bytes"', zstd_run(2000)), "more than 268435456 bytes"),
+    "deep.avro": (lambda: avro('{"type": "array", "items": ' * 500 + '"int"' + "}" * 500), "nests too deeply"),
+    "header.csv.zst": (lambda: zstd_run(2000, b"x"), "no row ends in the first 8192 KiB"),
+    "row.csv.zst": (lambda: pa.compress(b"v\n1\n", "zstd", asbytes=True) + zstd_run(2000, b"x"), "than 256 MiB"),
+    "row.jsonl.gz": (lambda: gzip.compress(b'{"v": "') + gzip.compress(b"x" * MIB) * 2000, "longer than 256 MiB"),
+    "wide.csv": (lambda: b"v," * 70_000 + b"v\n", "65536"),
+    "wide.json": (lambda: json.dumps([{f"k{n}": 1 for n in range(70_000)}]).encode(), "65536 different keys"),
+    "deep.json": (lambda: b'{"v": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", "nested more than 256 deep"),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_past_a_limit_is_refused(cenote, name):
+    make, cause = FILES[name]
+    (cenote.folder / name).write_bytes(make())
+    message = refusal(cenote, "write", "t", name, "--create")
+    assert name in message
+    assert cause in message
+    assert not cenote.warehouse.exists()
+
+
+def test_the_same_files_are_read_within_the_limits(cenote):
+    (cenote.folder / "page.parquet").write_bytes(parquet_page(2))
+    assert cenote.rows("cat", "page.parquet") == [{"v": ""}]
+    (cenote.folder / "list.parquet").write_bytes(parquet_list(1000))
+    assert cenote.rows("cat", "list.parquet") == [{"v": [0] * 1000}]
+
+
+def test_a_parquet_footer_past_the_limit_is_not_read(cenote):
+    with open(cenote.folder / "footer.parquet", "wb") as sparse:
+        sparse.write(b"PAR1")
+        sparse.seek(2000 * MIB + 4)
+        sparse.write(struct.pack("<I", 2000 * MIB) + b"PAR1")
+    assert "past the limit of 256 MiB" in refusal(cenote, "cat", "footer.parquet")
+
+
+@pytest.mark.parametrize("name", ["schema/schema-0", "snapshot/snapshot-1"])
+def test_a_metadata_file_past_the_limit_is_not_read(cenote, name):
+    cenote("write", "t", "-", "--create", input="id\n1\n")
+    with open(cenote.table_path("t") / name, "r+b") as sparse:
+        sparse.truncate(2049 * MIB)
+    message = refusal(cenote, "read", "t")
+    assert name in message
+    assert "past the limit of 2048 MiB" in message
+
+
+def test_deep_types_and_filters_are_refused(cenote):
+    assert "deeper than 64 levels" in refusal(
+        cenote, "create", "t", "--schema", "v " + "ARRAY<" * 10_000 + "INT" + ">" * 10_000
+    )
+    cenote.create("t", "v INT")
+    assert "deeper than 200 levels" in refusal(cenote, "read", "t", "--where", "(" * 50_000 + "v = 1" + ")" * 50_000)
+
+
+@pytest.mark.parametrize(
+    ("kind", "file_format", "make", "cause"),
+    [
+        ("STRING", "avro", lambda: pa.array(["x" * (257 * MIB)]), "limit of 256 MiB"),
+        (
+            "ARRAY<BOOLEAN>",
+            "parquet",
+            lambda: pa.ListArray.from_arrays([0, 2**25 + 1], pa.nulls(2**25 + 1, pa.bool_())),
+            "limit of 33554432 elements",
+        ),
+    ],
+)
+def test_a_row_that_could_not_be_read_back_is_not_written(cenote, kind, file_format, make, cause):
+    cenote.create("t", f"v {kind}", options={"file.format": file_format})
+    table = package.open(cenote.table_path("t"))
+    with pytest.raises(package.errors.UnsupportedError, match=cause):
+        table.write(pa.table({"v": make()}))
+    assert cenote.count("t") == 0

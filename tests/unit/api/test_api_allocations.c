@@ -1,0 +1,199 @@
+/* Fails the allocations of a call, one at a time. The call must end without a crash or a leak, say truly whether it
+ * took effect, and leave the table whole, at its old or its new state. Of the allocations that come from one chain of
+ * callers only the first is failed, unless CENOTE_EVERY_ALLOCATION is set. */
+#include "api/table.h"
+#include "support/lake.h"
+
+#include <execinfo.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { CHAIN_FRAMES = 8, MAX_CHAINS = 1 << 14 };
+
+static struct {
+    bool is_counting;
+    size_t count, failing; /* with `failing` at 0, the chains are noted */
+    void *chains[MAX_CHAINS][CHAIN_FRAMES];
+    size_t firsts[MAX_CHAINS], chain_count;
+} allocations;
+
+static void note_chain(void) {
+    void *chain[CHAIN_FRAMES + 2] = {0};
+    backtrace(chain, CN_COUNT(chain));
+    for (size_t i = allocations.chain_count; i--;)
+        if (memcmp(allocations.chains[i], chain + 2, sizeof allocations.chains[i]) == 0) return;
+    CN_ASSERT(allocations.chain_count < MAX_CHAINS);
+    memcpy(allocations.chains[allocations.chain_count], chain + 2, sizeof allocations.chains[0]);
+    allocations.firsts[allocations.chain_count++] = allocations.count;
+}
+
+static bool may_allocate(void) {
+    if (!allocations.is_counting) return true;
+    allocations.count++;
+    if (!allocations.failing) note_chain();
+    return allocations.count != allocations.failing;
+}
+
+/* The linker sends the library's calls here: see cmake/tests.cmake. */
+#define STAND_IN(type, name, parameters, arguments, failure) \
+    type __real_##name parameters; \
+    type __wrap_##name parameters; \
+    type __wrap_##name parameters { return may_allocate() ? __real_##name arguments : (failure); }
+STAND_IN(void *, malloc, (size_t size), (size), NULL)
+STAND_IN(void *, calloc, (size_t count, size_t size), (count, size), NULL)
+STAND_IN(void *, realloc, (void *old, size_t size), (old, size), NULL)
+STAND_IN(char *, strdup, (const char *text), (text), NULL)
+STAND_IN(char *, strndup, (const char *text, size_t size), (text, size), NULL)
+STAND_IN(int, posix_memalign, (void **out, size_t alignment, size_t size), (out, alignment, size), 1)
+
+typedef struct {
+    const char *name;
+    cenote_status (*call)(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err);
+    const char *key; /* the primary key, or NULL */
+    cenote_option options[4];
+} scenario;
+
+static cenote_status upsert(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    return cenote_table_write(table, rows, NULL, NULL, err);
+}
+
+static cenote_status update(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    return cenote_table_update(table, "name = 'z'", "id IN (1, 3) OR name LIKE 'q%'", NULL, NULL, err);
+}
+
+static cenote_status compact(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    cenote_compact_options options = CENOTE_COMPACT_OPTIONS_INIT;
+    options.full = 1;
+    return cenote_table_compact(table, &options, NULL, err);
+}
+
+static cenote_status add_column(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    cenote_schema_change change = {sizeof change, CENOTE_ADD_COLUMN, "age", "INT"};
+    return cenote_table_alter(table, &change, 1, 0, err);
+}
+
+static cenote_status restore(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    return cenote_table_restore(table, 1, NULL, NULL, NULL, err);
+}
+
+static cenote_status expire(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    cenote_expire_options options = CENOTE_EXPIRE_OPTIONS_INIT;
+    options.keep = 1;
+    return cenote_table_expire(table, &options, NULL, NULL, err);
+}
+
+static const scenario scenarios[] = {
+    {"upsert", upsert, "id", {{0}}},
+    {"append to Avro with an index", upsert, NULL, {{"file.format", "avro"}, {"file-index.bitmap.columns", "id"}}},
+    {"update with deletion vectors", update, NULL, {{"deletion-vectors.enabled", "true"}}},
+    {"compact", compact, "id", {{"bucket", "1"}}},
+    {"add a column", add_column, NULL, {{0}}},
+    {"restore", restore, NULL, {{0}}},
+    {"expire", expire, NULL, {{0}}},
+};
+
+/* A table on the disk, with one thread so that the allocations of a call always come in one order. */
+static struct {
+    const scenario *scenario;
+    cenote_context *context;
+    cenote_store *store;
+    char path[64];
+} disk;
+
+static void start_again(lake *self) {
+    cenote_definition definition = CENOTE_DEFINITION_INIT;
+    definition.columns = LAKE_COLUMNS;
+    definition.primary_key = (const char *[]){disk.scenario->key, NULL};
+    definition.options = disk.scenario->options;
+    CN_AUTO(cn_api_table_ref) table = NULL;
+    LAKE_OK(cn_store_delete_tree(disk.store, disk.path, &self->err));
+    LAKE_OK(cenote_table_create(disk.context, disk.path, NULL, &definition, 0, &table, &self->err));
+    LAKE_OK(upsert(table, lake_rows(self, LAKE_COLUMNS, "1,a;2,b"), &self->err));
+    LAKE_OK(upsert(table, lake_rows(self, LAKE_COLUMNS, "2,c;3,"), &self->err));
+}
+
+/* The latest snapshot's id and its rows. */
+static const char *state_of(lake *self) {
+    CN_AUTO(cn_api_table_ref) table = NULL;
+    cenote_scan *scan;
+    LAKE_OK(cenote_table_open(disk.context, disk.path, NULL, &table, &self->err));
+    LAKE_OK(cenote_scan_open(table, NULL, &scan, &self->err));
+    int id = (int)cenote_scan_snapshot_id(scan);
+    cenote_scan_close(scan);
+    return cn_arena_printf(&self->arena, "%d: %s", id, lake_read(self, table, NULL));
+}
+
+static void expect_whole(lake *self) {
+    CN_AUTO(cn_api_table_ref) table = NULL;
+    cenote_verify_result found = CENOTE_VERIFY_RESULT_INIT;
+    LAKE_OK(cenote_table_open(disk.context, disk.path, NULL, &table, &self->err));
+    LAKE_OK(cenote_table_verify(table, NULL, &found, NULL, &self->err));
+    assert_int_equal(found.errors, 0);
+}
+
+static cenote_status call_failing(lake *self, size_t failing) {
+    CN_AUTO(cn_api_table_ref) table = NULL;
+    struct ArrowArrayStream *rows = lake_rows(self, LAKE_COLUMNS, "3,d;4,e");
+    allocations.count = 0;
+    allocations.failing = failing;
+    allocations.is_counting = true;
+    self->err.code = CENOTE_OK;
+    cenote_status status = cenote_table_open(disk.context, disk.path, NULL, &table, &self->err);
+    if (status == CENOTE_OK) status = disk.scenario->call(table, rows, &self->err);
+    allocations.is_counting = false;
+    if (rows->release) rows->release(rows);
+    return status;
+}
+
+static void fail_each_allocation(void **state) {
+    lake *self = *state;
+    start_again(self);
+    const char *before = state_of(self);
+    allocations.chain_count = 0;
+    LAKE_OK(call_failing(self, 0));
+    const char *after = state_of(self);
+    bool is_every = getenv("CENOTE_EVERY_ALLOCATION"), is_changed = true;
+    size_t count = is_every ? allocations.count : allocations.chain_count, refused = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (is_changed) start_again(self);
+        size_t failing = is_every ? i + 1 : allocations.firsts[i];
+        cenote_status status = call_failing(self, failing);
+        cenote_error cause = self->err;
+        const char *now = state_of(self);
+        bool is_old = strcmp(now, before) == 0, is_new = strcmp(now, after) == 0;
+        if (status == CENOTE_OK                ? !is_new
+            : status == CENOTE_OUTCOME_UNKNOWN ? !is_old && !is_new
+                                               : !is_old || status != CENOTE_NO_MEMORY || cause.code != status)
+            fail_msg("allocation %zu: %s (%s: %s), and the table went from '%s' to '%s'", failing,
+                     cenote_status_name(status), cause.context, cause.message, before, now);
+        refused += status != CENOTE_OK;
+        is_changed = is_new;
+        if (is_changed || i + 1 == count) expect_whole(self);
+    }
+    print_message("%zu allocations failed in turn, and %zu of them failed the call\n", count, refused);
+    assert_true(refused > count / 2);
+}
+
+int main(void) {
+    cenote_context_options options = CENOTE_CONTEXT_OPTIONS_INIT;
+    options.threads = 1;
+    const char *parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp"; /* where syncing costs nothing */
+    (void)snprintf(disk.path, sizeof disk.path, "%s/cenote-allocations-XXXXXX", parent);
+    CN_ASSERT(mkdtemp(disk.path) && cenote_context_open(&options, &disk.context, NULL) == CENOTE_OK);
+    CN_ASSERT(cn_store_open(disk.context, NULL, &disk.store, NULL) == CENOTE_OK);
+    int failures = 0;
+    for (disk.scenario = scenarios; disk.scenario < scenarios + CN_COUNT(scenarios); disk.scenario++) {
+        const struct CMUnitTest tests[] = {
+            {disk.scenario->name, fail_each_allocation, lake_set_up, lake_tear_down, NULL}};
+        failures += cmocka_run_group_tests(tests, NULL, NULL);
+    }
+    failures += cn_store_delete_tree(disk.store, disk.path, NULL) != CENOTE_OK;
+    cn_store_release(disk.store);
+    cenote_context_close(disk.context);
+    return failures;
+}
