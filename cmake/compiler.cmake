@@ -37,6 +37,8 @@ endif()
 if(CENOTE_SANITIZE STREQUAL "fuzz")
     # Clang takes minutes to optimise code that is instrumented three times over.
     add_compile_options(-O0 -gline-tables-only)
+    # Its check of pointer arithmetic objects to NULL + 0, which is the end of every empty list here.
+    add_compile_options(-fno-sanitize=pointer-overflow)
 endif()
 
 if(CENOTE_CCACHE)

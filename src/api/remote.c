@@ -1,6 +1,7 @@
 /* remote.c: the public functions of rest.h about requests, databases, views and functions. */
 #include "api/remote.h"
 
+#include "base/json_load.h"
 #include "column/type_text.h"
 #include "meta/json.h"
 
@@ -23,7 +24,7 @@ static cenote_status hand_over_text(cn_buffer *text, char **out, cenote_error *e
 
 static cenote_status parse_json(const char *text, const char *what, json_t **out, cenote_error *err) {
     json_error_t fault;
-    *out = json_loads(text, 0, &fault);
+    CN_TRY(cn_json_load(cn_bytes_of(text ? text : ""), 0, out, &fault, err));
     if (*out) return CENOTE_OK;
     return cn_fail(err, CENOTE_INVALID, "%s is not JSON: see line %d, column %d", what, fault.line, fault.column);
 }

@@ -1,12 +1,16 @@
 /* json.c: typed access to the JSON of metadata files. */
 #include "meta/json.h"
 
+#include "base/json_load.h"
 #include "meta/site.h"
+
+#include <errno.h>
 
 cenote_status cn_meta_json_parse(cn_bytes text, json_t **out, cenote_error *err) {
     if (text.size == 0) return cn_fail(err, CENOTE_CORRUPT, "the file is empty");
     json_error_t problem;
-    json_auto_t *json = json_loadb((const char *)text.data, text.size, 0, &problem);
+    json_auto_t *json = NULL;
+    CN_TRY(cn_json_load(text, 0, &json, &problem, err));
     if (!json)
         return cn_fail(err, CENOTE_CORRUPT, "bad JSON at line %d, column %d: %s", problem.line, problem.column,
                        problem.text);
@@ -21,6 +25,7 @@ static int append_json(const char *text, size_t size, void *out) {
 }
 
 cenote_status cn_meta_json_format(const json_t *json, cn_buffer *out, cenote_error *err) {
+    if (!json && errno == ENOMEM) return cn_no_memory(err); /* Jansson gives NULL for both causes */
     if (!json) return cn_fail(err, CENOTE_INVALID, "a name, an option or a comment is not valid UTF-8");
     if (json_dump_callback(json, append_json, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) != 0)
         return cn_no_memory(err);

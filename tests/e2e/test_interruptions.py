@@ -3,13 +3,16 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
+import time
 from collections import Counter
 
 import pytest
 
 from support import need
 
+DAY_SECONDS = 24 * 3600
 CHANGING_CALLS = "/^(write|pwrite64|writev|fsync|fdatasync|mkdir(at)?|link(at)?|rename(at2?)?|unlink(at)?)$"
 # A full disk stays full, and refuses whatever needs room.
 FAULTS = {"SIGKILL": "signal=KILL:when={}", "SIGINT": "signal=INT:when={}", "full disk": "error=ENOSPC:when={}+"}
@@ -41,7 +44,14 @@ def traced(cenote, arguments, *flags):
     """With one thread, the calls always come in one order."""
     command = ["strace", "-o", "trace", *flags, *cenote.command_line("--threads", "1", *arguments)]
     environment = cenote.environment | {"ASAN_OPTIONS": "detect_leaks=0"}  # the leak checker cannot run under a tracer
-    return subprocess.run(command, cwd=cenote.folder, env=environment, capture_output=True, text=True)
+    return subprocess.run(
+        command,
+        cwd=cenote.folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
+    )
 
 
 def state(cenote):
@@ -79,7 +89,7 @@ def test_a_killed_write_blocks_nobody_and_vacuum_takes_its_files(cenote, table):
     assert traced(cenote, COMMANDS["upsert"], "-e", "inject=/^(link(at)?|renameat2)$:signal=KILL").returncode == -9
     (stray,) = set(cenote.warehouse.rglob("*.parquet")) - files
     cenote.write("t", [{"id": 5, "v": "g"}])
-    os.utime(stray, (0, 0))
+    os.utime(stray, (time.time() - 2 * DAY_SECONDS,) * 2)
     cenote("vacuum", "t")
     assert not stray.exists()
     assert state(cenote) == (4, ["2,c", "3,d", "5,g", "id,v"])

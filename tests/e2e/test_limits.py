@@ -7,9 +7,9 @@ import struct
 import subprocess
 
 import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
-import cenote as package
 from support.parquet_by_hand import (
     BYTE_ARRAY,
     INT32,
@@ -142,21 +142,17 @@ def test_deep_types_and_filters_are_refused(cenote):
     assert "deeper than 200 levels" in refusal(cenote, "read", "t", "--where", "(" * 50_000 + "v = 1" + ")" * 50_000)
 
 
-@pytest.mark.parametrize(
-    ("kind", "file_format", "make", "cause"),
-    [
-        ("STRING", "avro", lambda: pa.array(["x" * (257 * MIB)]), "limit of 256 MiB"),
-        (
-            "ARRAY<BOOLEAN>",
-            "parquet",
-            lambda: pa.ListArray.from_arrays([0, 2**25 + 1], pa.nulls(2**25 + 1, pa.bool_())),
-            "limit of 33554432 elements",
-        ),
-    ],
-)
-def test_a_row_that_could_not_be_read_back_is_not_written(cenote, kind, file_format, make, cause):
-    cenote.create("t", f"v {kind}", options={"file.format": file_format})
-    table = package.open(cenote.table_path("t"))
-    with pytest.raises(package.errors.UnsupportedError, match=cause):
-        table.write(pa.table({"v": make()}))
+def test_a_row_that_avro_could_not_read_back_is_not_written(cenote):
+    cenote.create("t", "v STRING", options={"file.format": "avro"})
+    rows = pa.table({"v": ["x" * (257 * MIB)]})
+    pyarrow.parquet.write_table(rows, cenote.folder / "v.parquet", use_dictionary=False, write_statistics=False)
+    assert "limit of 256 MiB" in cenote("write", "t", "v.parquet", status=1).stderr
+    assert cenote.count("t") == 0
+
+
+def test_a_row_that_parquet_could_not_read_back_is_not_written(cenote):
+    cenote.create("t", "v ARRAY<TINYINT>")
+    row = b'{"v": [0' + b",0" * 2**25 + b"]}"
+    done = cenote("write", "t", "-", "--input-format", "jsonl", input=row, status=1)
+    assert "limit of 33554432 elements" in done.stderr
     assert cenote.count("t") == 0

@@ -1,6 +1,7 @@
 /* call.c: a route called with JSON: its path, its pages, and its 404 and 409 put in the caller's words. */
 #include "catalog/rest/client.h"
 
+#include "base/json_load.h"
 #include "base/map.h"
 #include "catalog/catalog.h"
 #include "catalog/rest/wire/forms.h"
@@ -56,7 +57,7 @@ static cenote_status send_call(cn_rest_client *client, const cn_rest_call *call,
 
 /* The parser's own message quotes the text, which may be a token. A repeated key could hide a column mask. */
 static cenote_status parse_reply(const cn_rest_call *call, const cn_buffer *text, json_t **out, cenote_error *err) {
-    *out = text->size ? json_loadb((const char *)text->data, text->size, JSON_REJECT_DUPLICATES, NULL) : NULL;
+    CN_TRY(cn_json_load(cn_buffer_bytes(text), JSON_REJECT_DUPLICATES, out, NULL, err));
     if (json_is_object(*out)) return CENOTE_OK;
     return cn_fail(err, CENOTE_CORRUPT, "the catalog's reply to %s %s is not a JSON object",
                    cn_rest_routes[call->route].method, cn_rest_routes[call->route].pattern);

@@ -1,6 +1,7 @@
 /* schema.c: parses the JSON schema in an Avro file's header. */
 #include "format/avro/schema.h"
 
+#include "base/json_load.h"
 #include "base/map.h"
 
 /* A map takes two levels of a cn_type. */
@@ -165,7 +166,8 @@ static cenote_status parse_node(parser *self, const json_t *json, const char *sp
 
 cenote_status cn_avro_schema_parse(cn_bytes json, cn_arena *arena, const cn_avro_node **out, cenote_error *err) {
     json_error_t problem;
-    json_auto_t *root = json_loadb((const char *)json.data, json.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
+    json_auto_t *root = NULL;
+    CN_TRY(cn_json_load(json, JSON_DECODE_ANY | JSON_ALLOW_NUL, &root, &problem, err));
     if (!root) return cn_fail(err, CENOTE_CORRUPT, "the Avro schema is not JSON: %s", problem.text);
     CN_AUTO(parser) self = {.arena = arena};
     return parse_node(&self, root, "", 0, out, err);

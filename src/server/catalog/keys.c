@@ -1,6 +1,7 @@
 /* keys.c: makes keys, and remembers a bounded number of them. */
 #include "server/catalog/keys.h"
 
+#include "base/json_load.h"
 #include "meta/json.h"
 #include "store/object/delegate.h"
 
@@ -87,7 +88,7 @@ cenote_status cn_keys_issue(cn_catalog_server *server, const cn_key_request *req
     int64_t now_ms = cn_now_ms(server->context);
     pthread_mutex_lock(&cache->mutex);
     bool is_known = place->holder && strcmp(place->holder, holder) == 0 && now_ms < place->renew_ms;
-    *out = is_known ? json_loads(place->reply, 0, NULL) : NULL;
+    *out = is_known ? cn_json_from_text(place->reply, 0) : NULL;
     pthread_mutex_unlock(&cache->mutex);
     if (*out) return CENOTE_OK;
 

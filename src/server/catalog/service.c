@@ -4,6 +4,7 @@
  *     404 for a missing table. */
 #include "server/catalog/service.h"
 
+#include "base/json_load.h"
 #include "base/utf8.h"
 #include "catalog/rest/wire/errors.h"
 #include "server/catalog/identity.h"
@@ -77,7 +78,7 @@ static cenote_status parse_body(cn_serve_call *call, cenote_error *err) {
     if (text.size == 0) text = cn_bytes_of("{}");
     if (nests_too_deeply(text)) return cn_fail(err, CENOTE_INVALID, "the body nests over %d deep", MAX_JSON_DEPTH);
     json_error_t problem;
-    call->body = json_loadb((const char *)text.data, text.size, 0, &problem);
+    CN_TRY(cn_json_load(text, 0, &call->body, &problem, err));
     if (json_is_object(call->body)) return CENOTE_OK;
     return cn_fail(err, CENOTE_INVALID, "the body is not a JSON object: %s",
                    call->body ? "it is a list" : problem.text);

@@ -3,6 +3,7 @@
  * I2. They allow no request about the bucket itself, since on MinIO that would show every key's name. */
 #include "store/object/delegate.h"
 
+#include "base/json_load.h"
 #include "net/dates.h"
 #include "net/encoding.h"
 #include "net/xml.h"
@@ -180,7 +181,7 @@ static cenote_status trade_with_alibaba(trade *self, cn_delegated *out, cenote_e
     CN_AUTO(cn_buffer) form = {0};
     append_signed_form(self, &form);
     CN_TRY(post(self, is_at(self, ".aliyuncs.com") ? "sts.aliyuncs.com" : self->store_url, &form, NULL, err));
-    json_auto_t *document = json_loads(cn_buffer_text(&self->reply.body), 0, NULL);
+    json_auto_t *document = cn_json_from_text(cn_buffer_text(&self->reply.body), 0);
     const json_t *keys = json_object_get(document, "Credentials");
     cn_access_key key = {member(keys, "AccessKeyId"), member(keys, "AccessKeySecret"), member(keys, "SecurityToken")};
     CN_TRY(check_keys(self, key, member(keys, "Expiration"), member(document, "Code"), out, err));

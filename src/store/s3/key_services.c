@@ -2,6 +2,7 @@
  * I1. No failure is CENOTE_NOT_FOUND, which would pass for a missing file, and no message quotes a reply's keys. */
 #include "store/s3/identity.h"
 
+#include "base/json_load.h"
 #include "net/dates.h"
 #include "net/encoding.h"
 #include "net/xml.h"
@@ -117,7 +118,7 @@ static const char *member(const json_t *object, const char *name) {
 }
 
 static cenote_status keep_json(cn_http_reply *reply, const char *what, cenote_credentials *out, cenote_error *err) {
-    json_t *document = json_loads(cn_buffer_text(&reply->body), 0, NULL);
+    json_t *document = cn_json_from_text(cn_buffer_text(&reply->body), 0);
     cn_access_key key = {member(document, "AccessKeyId"), member(document, "SecretAccessKey"),
                          member(document, "Token")};
     cenote_status status = keep(key, member(document, "Expiration"), what, out, err);

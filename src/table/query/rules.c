@@ -1,6 +1,7 @@
 /* rules.c: parses Paimon's predicates and transforms. */
 #include "table/query/rules.h"
 
+#include "base/json_load.h"
 #include "column/type_text.h"
 #include "meta/json.h"
 
@@ -200,7 +201,7 @@ static cenote_status parse_predicate(cn_rule_terms *terms, const json_t *json, c
 }
 
 static cenote_status parse_text(const char *text, json_t **out, cenote_error *err) {
-    *out = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+    *out = cn_json_from_text(text, JSON_REJECT_DUPLICATES);
     return json_is_object(*out) ? CENOTE_OK : cn_fail(err, CENOTE_UNSUPPORTED, "it is not a JSON object");
 }
 

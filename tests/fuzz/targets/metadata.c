@@ -61,6 +61,7 @@ cenote_status fuzz_manifest(fuzz_trial *trial) {
 cenote_status fuzz_file_index(fuzz_trial *trial) {
     static const char *const filters[] = {
         "i = 3",
+        "i = 77",
         "i IN (-5, 1, 99)",
         "i > 10",
         "i IS NULL",

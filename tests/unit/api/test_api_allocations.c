@@ -4,7 +4,9 @@
 #include "api/table.h"
 #include "support/lake.h"
 
+#include <errno.h>
 #include <execinfo.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -31,7 +33,9 @@ static bool may_allocate(void) {
     if (!allocations.is_counting) return true;
     allocations.count++;
     if (!allocations.failing) note_chain();
-    return allocations.count != allocations.failing;
+    if (allocations.count != allocations.failing) return true;
+    errno = ENOMEM;
+    return false;
 }
 
 /* The linker sends the library's calls here: see cmake/tests.cmake. */
@@ -44,7 +48,7 @@ STAND_IN(void *, calloc, (size_t count, size_t size), (count, size), NULL)
 STAND_IN(void *, realloc, (void *old, size_t size), (old, size), NULL)
 STAND_IN(char *, strdup, (const char *text), (text), NULL)
 STAND_IN(char *, strndup, (const char *text, size_t size), (text, size), NULL)
-STAND_IN(int, posix_memalign, (void **out, size_t alignment, size_t size), (out, alignment, size), 1)
+STAND_IN(int, posix_memalign, (void **out, size_t alignment, size_t size), (out, alignment, size), ENOMEM)
 
 typedef struct {
     const char *name;
@@ -166,9 +170,10 @@ static void fail_each_allocation(void **state) {
         cenote_error cause = self->err;
         const char *now = state_of(self);
         bool is_old = strcmp(now, before) == 0, is_new = strcmp(now, after) == 0;
-        if (status == CENOTE_OK                ? !is_new
-            : status == CENOTE_OUTCOME_UNKNOWN ? !is_old && !is_new
-                                               : !is_old || status != CENOTE_NO_MEMORY || cause.code != status)
+        if (status == CENOTE_OK ? !is_new
+            : status == CENOTE_OUTCOME_UNKNOWN
+                ? !is_old && !is_new
+                : !is_old || cause.code != status || !strstr(cause.message, "out of memory"))
             fail_msg("allocation %zu: %s (%s: %s), and the table went from '%s' to '%s'", failing,
                      cenote_status_name(status), cause.context, cause.message, before, now);
         refused += status != CENOTE_OK;
@@ -179,15 +184,18 @@ static void fail_each_allocation(void **state) {
     assert_true(refused > count / 2);
 }
 
-int main(void) {
+/* An argument names the one scenario to run. */
+int main(int count, char **words) {
     cenote_context_options options = CENOTE_CONTEXT_OPTIONS_INIT;
     options.threads = 1;
+    json_set_alloc_funcs(malloc, free);
     const char *parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp"; /* where syncing costs nothing */
     (void)snprintf(disk.path, sizeof disk.path, "%s/cenote-allocations-XXXXXX", parent);
     CN_ASSERT(mkdtemp(disk.path) && cenote_context_open(&options, &disk.context, NULL) == CENOTE_OK);
     CN_ASSERT(cn_store_open(disk.context, NULL, &disk.store, NULL) == CENOTE_OK);
     int failures = 0;
     for (disk.scenario = scenarios; disk.scenario < scenarios + CN_COUNT(scenarios); disk.scenario++) {
+        if (count > 1 && strcmp(words[1], disk.scenario->name) != 0) continue;
         const struct CMUnitTest tests[] = {
             {disk.scenario->name, fail_each_allocation, lake_set_up, lake_tear_down, NULL}};
         failures += cmocka_run_group_tests(tests, NULL, NULL);

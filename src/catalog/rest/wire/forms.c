@@ -1,6 +1,7 @@
 /* forms.c: builds on the JSON of the metadata files, from which the wire forms differ little. */
 #include "catalog/rest/wire/forms.h"
 
+#include "base/json_load.h"
 #include "column/value_text.h"
 
 const char *cn_rest_object_name(const cn_identifier *identifier, cn_arena *arena) {
@@ -71,7 +72,8 @@ cenote_status cn_rest_schema_from_json(const json_t *json, int64_t id, cn_arena 
 }
 
 json_t *cn_rest_snapshot_to_json(const cn_snapshot *snapshot) {
-    return json_loadb((const char *)snapshot->json.data, snapshot->json.size, 0, NULL);
+    json_t *json;
+    return cn_json_load(snapshot->json, 0, &json, NULL, NULL) == CENOTE_OK ? json : NULL;
 }
 
 cenote_status cn_rest_snapshot_from_json(const json_t *json, cn_arena *arena, const cn_snapshot **out,

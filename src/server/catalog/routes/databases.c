@@ -1,4 +1,5 @@
 /* databases.c: the handshake, and the routes of databases. */
+#include "base/json_load.h"
 #include "catalog/catalog.h"
 #include "net/encoding.h"
 #include "server/catalog/routes/handlers.h"
@@ -73,7 +74,7 @@ cenote_status cn_serve_get_database(cn_serve_call *call, cenote_error *err) {
     CN_SET(path, cn_arena_printf(call->arena, "%s.db", row->name), err);
     json_t *json = json_pack("{s:s,s:s,s:s,s:o}", "id", row->id, "name", row->name, "location",
                              cn_warehouse_public_path(call->server, path, call->arena), "options",
-                             json_loads(row->options, 0, NULL));
+                             cn_json_from_text(row->options, 0));
     return cn_serve_reply(call, cn_serve_with_audit(json, &row->audit), err);
 }
 
@@ -94,7 +95,7 @@ cenote_status cn_serve_alter_database(cn_serve_call *call, cenote_error *err) {
     cn_state_lock lock = cn_state_names_lock(call->state);
     CN_AUTO(cn_state_hold) hold = NULL;
     CN_TRY(hold_database(call, &lock, &hold, err));
-    CN_SET(options, json_loads(call->database.options, 0, NULL), err);
+    CN_SET(options, cn_json_from_text(call->database.options, 0), err);
     CN_TRY(cn_serve_reply(call, json_pack("{s:[],s:[],s:[]}", "removed", "updated", "missing"), err));
     int failed = json_object_update(options, updates);
     for (void *at = json_object_iter(updates); at; at = json_object_iter_next(updates, at))

@@ -1,6 +1,8 @@
 /* documents.c: views and functions, which the catalog keeps as JSON and never runs. */
 #include "server/catalog/routes/handlers.h"
 
+#include "base/json_load.h"
+
 #include <stdio.h>
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -78,7 +80,7 @@ cenote_status cn_serve_create_function(cn_serve_call *call, cenote_error *err) {
 }
 
 json_t *cn_serve_document_json(const cn_object_row *row) {
-    json_auto_t *document = json_loads(row->body, 0, NULL);
+    json_auto_t *document = cn_json_from_text(row->body, 0);
     if (is_view(row->kind))
         return cn_serve_with_audit(json_pack("{s:s,s:s,s:O}", "id", row->id, "name", row->name, "schema", document),
                                    &row->audit);
@@ -131,7 +133,7 @@ cenote_status cn_serve_alter_document(cn_serve_call *call, cenote_error *err) {
     json_auto_t *document = NULL;
     CN_TRY(cn_state_hold_take(&lock, &hold, err));
     CN_TRY(cn_object_find(call->state, *row, call->arena, row, err));
-    CN_SET(document, json_loads(row->body, 0, NULL), err);
+    CN_SET(document, cn_json_from_text(row->body, 0), err);
     for (size_t i = 0; i < json_array_size(changes); i++)
         CN_TRY(apply(variants_of(call->kind), json_array_get(changes, i), document, err));
     CN_TRY(settle(call, document, &row->body, err));

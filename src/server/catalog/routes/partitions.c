@@ -1,6 +1,7 @@
 /* partitions.c: a table's partitions are those that the state lists and, if it has manifests, those that they name.
  * Manifests are the truth about totals. The state has the marks, and the totals that writers report for format tables.
  */
+#include "base/json_load.h"
 #include "meta/manifest.h"
 #include "server/catalog/routes/handlers.h"
 
@@ -51,7 +52,7 @@ static cenote_status add_listed(registry *self, cenote_error *err) {
                                      call->object.id, call->table.site.branch),
                         call->arena, &found, err));
     for (size_t i = 0, number; i < found.row_count; i++) {
-        json_auto_t *json = json_loads(found.cells[i], 0, NULL);
+        json_auto_t *json = cn_json_from_text(found.cells[i], 0);
         cn_partitions one;
         bool is_new;
         CN_TRY(cn_rest_partitions_from_json(json, false, call->arena, &one, err));

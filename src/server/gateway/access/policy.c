@@ -2,6 +2,8 @@
  * since a grant always lists its own folder and nothing else. */
 #include "server/gateway/access/policy.h"
 
+#include "base/json_load.h"
+
 #include <fnmatch.h>
 #include <jansson.h>
 
@@ -56,7 +58,7 @@ static cenote_status read_statement(reading *self, json_t *statement, cenote_err
 }
 
 cenote_status cn_policy_read(const char *text, cn_arena *arena, cn_gateway_grant *grant, cenote_error *err) {
-    CN_AUTO(reading) self = {.document = json_loads(text, JSON_REJECT_DUPLICATES, NULL)};
+    CN_AUTO(reading) self = {.document = cn_json_from_text(text, JSON_REJECT_DUPLICATES)};
     if (!self.document) return refuse_policy("is JSON", err);
     json_t *statements = json_object_get(self.document, "Statement"), *statement;
     for (size_t i = 0; (statement = item_at(statements, i)); i++) CN_TRY(read_statement(&self, statement, err));
