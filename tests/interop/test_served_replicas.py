@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import re
 import threading
 import time
 from collections import Counter
@@ -36,6 +37,7 @@ class Replicas:
     def kill_and_restart(self, number):
         assert self.servers[number].process.poll() is None, self.servers[number].log
         self.servers[number].kill()
+        assert not re.findall(r".* 5\d\d [\d.]+ms\n", self.servers[number].log), "a replica failed by itself"
         self.servers[number] = self.start(number, self.servers[number].port)
 
     def __enter__(self):
