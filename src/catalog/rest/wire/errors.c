@@ -1,6 +1,7 @@
 /* errors.c: one table of codes serves both directions. */
 #include "catalog/rest/wire/errors.h"
 
+#include "base/json_load.h"
 #include "base/utf8.h"
 
 /* The first row of a status is the one that a server answers with. */
@@ -35,7 +36,8 @@ static const char *text_field(const json_t *object, const char *key, cn_arena *a
 
 cenote_status cn_rest_error_parse(int http_status, cn_bytes body, cn_arena *arena, cn_rest_error *out,
                                   cenote_error *err) {
-    json_auto_t *json = body.size ? json_loadb((const char *)body.data, body.size, 0, NULL) : NULL;
+    json_auto_t *json = NULL;
+    if (cn_json_load(body, 0, &json, NULL, NULL) != CENOTE_OK) json = NULL; /* the status alone must do */
     json_int_t code = json_integer_value(json_object_get(json, "code"));
     out->code = code > 0 && code <= INT32_MAX ? (int)code : http_status;
     CN_SET(out->resource_type, text_field(json, "resourceType", arena), err);
