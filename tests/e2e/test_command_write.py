@@ -2,6 +2,7 @@
 
 import resource
 import signal
+import shlex
 import subprocess
 import time
 
@@ -37,8 +38,9 @@ def test_files_of_any_format_apply_in_order_as_one_commit(cenote):
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ("good.csv bad.csv", 1, "bad.csv"),
-        ("good.csv bad.csv --partition-by region --primary-key id,region", 1, "bad.csv"),
+        (f"good.csv bad.csv --schema '{ORDERS_SCHEMA}'", 1, "bad.csv"),
+        (f"good.csv bad.csv --schema '{ORDERS_SCHEMA}' --partition-by region --primary-key id,region", 1, "bad.csv"),
+        ("good.csv ragged.csv", 1, "ragged.csv"),
         ("good.csv absent.csv", 1, "absent.csv"),
         ("good.csv --primary-key total", 1, "total"),
         ("good.csv --primary-key absent", 1, "absent"),
@@ -52,8 +54,9 @@ def test_files_of_any_format_apply_in_order_as_one_commit(cenote):
 def test_a_create_that_does_not_commit_leaves_nothing(cenote, table, arguments, status, message):
     (cenote.folder / "good.csv").write_text(ORDERS_CSV)
     (cenote.folder / "bad.csv").write_text(HEADER + "4,eu,1\nfive,eu,1\n")
+    (cenote.folder / "ragged.csv").write_text(HEADER + "4,eu,1\n5,eu,1,extra\n")
     before = tree(cenote.folder)
-    assert message in cenote("write", table, *arguments.split(), "--create", status=status).stderr
+    assert message in cenote("write", table, *shlex.split(arguments), "--create", status=status).stderr
     assert tree(cenote.folder) == before
 
 
@@ -62,7 +65,8 @@ def test_racing_creators_all_commit_and_a_failing_one_harms_none(cenote):
     for number in range(6):
         (cenote.folder / f"{number}.csv").write_text(f"id\n{number}\n")
     files = [[f"{number}.csv", *["bad.csv"] * (number % 2)] for number in range(6)]
-    processes = [cenote.start("write", "d.t", *names, "--create", stdout=subprocess.DEVNULL) for names in files]
+    flags = ["--create", "--schema", "id BIGINT"]
+    processes = [cenote.start("write", "d.t", *names, *flags, stdout=subprocess.DEVNULL) for names in files]
     assert [process.wait() for process in processes] == [0, 1] * 3
     assert ids(cenote, "d.t") == [0, 2, 4]
 

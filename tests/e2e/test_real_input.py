@@ -30,8 +30,8 @@ def test_flights_as_csv(sql, cenote, tmp_path):
     flights = extract_flights(tmp_path)
     key = "month,day,carrier,flight,origin,sched_dep_time"
     measures = "sum(arr_delay), count(dep_time), min(time_hour)::text, count(distinct dest)"
-    # NA is a null only where the column is not text, so DuckDB is told to keep it as a tail number.
-    source = f"from read_csv('{flights}', nullstr='NA', force_not_null=['tailnum'])"
+    # NA is a null only where the column is not text, so it stays as a tail number.
+    source = f"from (select * replace (coalesce(tailnum, 'NA') as tailnum) from read_csv('{flights}', nullstr='NA'))"
     cenote("write", "plain", flights, "--create")
     assert_same_aggregates(sql, cenote, "plain", source, "carrier", measures)
 

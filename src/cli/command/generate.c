@@ -18,8 +18,9 @@ static cenote_status run_generate(cn_session *session) {
 
 const cn_command cn_generate_command = {
     .name = "generate",
-    .operands = "man|bash|zsh",
+    .operands = "WHAT",
     .summary = "Prints the man page, or a shell's completion",
+    .details = "WHAT is man, bash or zsh.",
     .example = "cenote generate bash > ~/.local/share/bash-completion/completions/cenote",
     .run = run_generate,
 };
