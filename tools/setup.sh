@@ -169,3 +169,10 @@ compile() {
 isolated() {
     if tools/loopback-only true; then tools/loopback-only "$@"; else "$@"; fi
 }
+
+# The same for a program with a sanitizer. Those of GCC 12 and 13 and of Clang 14 cannot start under the wide address
+# randomisation of newer kernels.
+sanitized() {
+    if setarch --addr-no-randomize true 2>/dev/null; then set -- setarch --addr-no-randomize "$@"; fi
+    isolated "$@"
+}

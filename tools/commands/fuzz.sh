@@ -16,17 +16,17 @@ if [[ ! -d build-fuzz/seeds ]]; then
     mv build-fuzz/new-seeds build-fuzz/seeds
 fi
 
-targets=("$@")
-(($#)) || mapfile -t targets < <(build-fuzz/fuzz)
+mapfile -t known < <(sanitized build-fuzz/fuzz)
+(($#)) || set -- "${known[@]}"
 mkdir -p build-fuzz/{findings,logs}
 status=0
-for target in "${targets[@]}"; do
-    [[ -d tests/fuzz/cases/$target ]] || fail "there is no fuzz target $target: $(build-fuzz/fuzz | xargs)"
+for target in "$@"; do
+    [[ -d tests/fuzz/cases/$target ]] || fail "there is no fuzz target $target: ${known[*]}"
     log=build-fuzz/logs/$target
     mkdir -p build-fuzz/{corpus,seeds}/"$target"
     TIMEFORMAT='%0U %0S'
     verdict=clean
-    { time CENOTE_FUZZ_TARGET=$target isolated build-fuzz/fuzz -max_total_time="$seconds" -timeout=60 \
+    { time CENOTE_FUZZ_TARGET=$target sanitized build-fuzz/fuzz -max_total_time="$seconds" -timeout=60 \
         -malloc_limit_mb=1024 -rss_limit_mb=3072 -print_final_stats=1 -artifact_prefix="build-fuzz/findings/$target-" \
         build-fuzz/{corpus,seeds}/"$target" "tests/fuzz/cases/$target" &>"$log"; } 2>"$log.time" ||
         verdict="FAILED: see $log" status=1

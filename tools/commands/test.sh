@@ -17,10 +17,7 @@ run_unit_tests() {
     configure "$preset" -DCENOTE_TESTS=ON
     compile "$preset" "$target"
     summary+=(--ctest "$reports/$preset.xml")
-    # The sanitizers of GCC 12 and 13 cannot start under the wide address randomisation of newer kernels.
-    local fixed_addresses=(setarch --addr-no-randomize)
-    "${fixed_addresses[@]}" true 2>/dev/null || fixed_addresses=(env)
-    isolated "${fixed_addresses[@]}" ctest --test-dir "$(build_folder "$preset")" --parallel "$jobs" --progress \
+    sanitized ctest --test-dir "$(build_folder "$preset")" --parallel "$jobs" --progress \
         --output-on-failure --output-junit "$reports/$preset.xml" \
         --test-output-size-passed 10000000 --test-output-size-failed 10000000 "$@" || status=1
 }
