@@ -1,8 +1,8 @@
 """The flags and guards of `write`."""
 
 import resource
-import signal
 import shlex
+import signal
 import subprocess
 import time
 
