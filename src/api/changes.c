@@ -17,7 +17,7 @@ static cenote_status change_rows(cenote_table *table, const char *assignments, c
     /* Rows are copied, so this takes the latest schema, and starts again if a conflict comes with a newer one. */
     for (int64_t tried_schema_id = -1;;) {
         CN_AUTO(cn_api_table_ref) latest = NULL;
-        CN_TRY(cenote_table_reopen(table, NULL, table->table->overrides.items, &latest, err));
+        CN_TRY(cn_api_reopen_same(table, &latest, err));
         if (latest->table->schema.id == tried_schema_id) return cn_error_forward(&failure, err);
         tried_schema_id = latest->table->schema.id;
         cenote_status status = cn_table_change_rows(latest->table, assignments, where, &given, &done, &failure);

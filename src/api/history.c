@@ -66,6 +66,7 @@ cenote_status cenote_table_rollback(cenote_table *table, const cenote_rollback_o
     if (result) CN_TRY(cn_api_check_struct(result, "cenote_rollback_result", err));
     CN_TRY(check_target(given.snapshot_id, given.tag, err));
     CN_TRY(cn_api_subject(table, &subject, err));
+    if (cn_api_history(table)->on_server) CN_TRY(cn_api_reopen_same(table, NULL, err));
     cn_rollback_request request = {given.snapshot_id, given.tag, given.if_snapshot, given.dry_run};
     cn_rollback_result done = {0};
     CN_TRY(request.dry_run ? cn_history_rollback(&table->table->site, NULL, &request, &arena, &done, err)

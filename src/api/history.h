@@ -5,7 +5,10 @@
 #include "api/table.h"
 #include "meta/refusals.h"
 
-/* Refuses a system table, and a table that has not been created yet. The subject borrows from the handle. */
+/* As cenote_table_reopen, but CENOTE_CONFLICT if the name has passed to another table. `out` may be NULL. */
+CN_CHECKED cenote_status cn_api_reopen_same(cenote_table *table, cenote_table **out, cenote_error *err);
+/* Refuses a system table, a table that has not been created yet and, except on a server, one that was replaced. The
+ * subject borrows from the handle. */
 CN_CHECKED cenote_status cn_api_subject(const cenote_table *table, cn_subject *out, cenote_error *err);
 /* Refuses a format table. `what` is for the message: "upkeep", "a log"... */
 CN_CHECKED static inline cenote_status cn_api_check_snapshots(const cenote_table *table, const char *what,

@@ -63,7 +63,7 @@ cenote_status cenote_table_merge_branch(cenote_table *table, const char *branch,
     CN_TRY(cn_api_read_write_options(table, options, &given, err));
     if (given.commit_user) return cn_fail(err, CENOTE_INVALID, "a merge is safe to repeat, and takes no commit user");
     CN_AUTO(merge) self = {0};
-    CN_TRY(cenote_table_reopen(table, NULL, table->table->overrides.items, &self.target, err));
+    CN_TRY(cn_api_reopen_same(table, &self.target, err));
     CN_TRY(cenote_table_reopen(table, branch, NULL, &self.source, err));
     CN_TRY(cn_api_subject(self.source, &self.pair.source, err));
     CN_TRY(cn_api_subject(self.target, &self.pair.target, err));

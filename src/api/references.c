@@ -4,15 +4,6 @@
 #include "catalog/forks.h"
 #include "history/branches.h"
 
-cenote_status cn_api_subject(const cenote_table *table, cn_subject *out, cenote_error *err) {
-    if (table->system)
-        return cn_fail(err, CENOTE_INVALID, "$%s is a system table, which has no history", table->system->name);
-    if (cn_api_table_is_staged(table))
-        return cn_fail(err, CENOTE_INVALID, "the table is created only with its first commit, so it has no history");
-    *out = (cn_subject){table->catalog, &table->identifier, table->table};
-    return CENOTE_OK;
-}
-
 static cenote_status forgive(cenote_status status, uint64_t flags) {
     if (status == CENOTE_EXISTS && (flags & CENOTE_IF_MISSING)) return CENOTE_OK;
     return status == CENOTE_NOT_FOUND && (flags & CENOTE_IF_EXISTS) ? CENOTE_OK : status;
@@ -34,6 +25,8 @@ cenote_status cenote_table_create_tag(cenote_table *table, const char *name, con
     CN_TRY(cn_api_subject(table, &subject, err));
     if (given.snapshot_id < 0 || given.retained_ms < 0)
         return cn_fail(err, CENOTE_INVALID, "a tag's snapshot id and retention cannot be negative");
+    if (cn_starts_with(name, CN_FORK_TAG_PREFIX))
+        return cn_fail(err, CENOTE_INVALID, "tags that start with '" CN_FORK_TAG_PREFIX "' are kept for branches");
     cn_tag_request request = {name, given.snapshot_id, given.retained_ms};
     if (!request.retained_ms)
         CN_TRY(cn_options_duration(&table->table->config.options, "tag.default-time-retained", CN_ABSENT,

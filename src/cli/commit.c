@@ -8,7 +8,8 @@
 #include "cli/terminal.h"
 
 const cn_flag cn_commit_flags[] = {
-    {"commit-user", CN_FLAG_TEXT, "NAME", "with --commit-id, makes a rerun commit nothing"},
+    {"commit-user", CN_FLAG_TEXT, "NAME",
+     "with --commit-id, makes a rerun commit nothing until the first run's snapshot expires"},
     {"commit-id", CN_FLAG_NUMBER, "N", "this commit's number; each of a user's commits needs a higher one"},
     {"if-snapshot", CN_FLAG_NUMBER, "N", "commit only if N is still the latest snapshot (0: there is none)"},
     {0},

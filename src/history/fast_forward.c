@@ -105,9 +105,13 @@ static void warn_of_losses(cn_editor *editor, const cn_forward_plan *plan) {
                "the branch has expired its snapshots before %" PRId64 ", so those of %s go too", plan->first_id,
                site->branch);
     cn_consumers consumers;
-    if (plan->discarded.count == 0 || cn_consumers_load(site, &editor->arena, &consumers, NULL) != CENOTE_OK) return;
+    if (plan->discarded.count == 0 && !plan->drops_older) return;
+    if (cn_consumers_load(site, &editor->arena, &consumers, NULL) != CENOTE_OK) return;
     for (const cn_consumer *consumer = consumers.items; consumer < consumers.items + consumers.count; consumer++)
-        if (consumer->next_snapshot_id > plan->discarded.items[0].id)
+        if (plan->drops_older && consumer->next_snapshot_id < plan->first_id)
+            cn_log(site->context, CENOTE_LOG_WARNING, "the consumer '%s' has yet to read snapshots that go",
+                   consumer->name);
+        else if (plan->discarded.count > 0 && consumer->next_snapshot_id > plan->discarded.items[0].id)
             cn_log(site->context, CENOTE_LOG_WARNING,
                    "the consumer '%s' has read commits that go; reset it to snapshot %" PRId64 " or earlier",
                    consumer->name, plan->discarded.items[0].id);

@@ -74,15 +74,30 @@ static cenote_status check_not_forwarded(const merger *self, cenote_error *err) 
                    self->edit->table->site.branch, self->source->table->site.branch);
 }
 
+/* Upserts alone never lower a key's sequence fields. After a removal or an overwrite they can be lower, and the new row
+ * would lose to the one that it is to replace. */
+static cenote_status may_remove_rows(const merger *self, const cn_snapshot *snapshot, cn_arena *scratch, bool *out,
+                                     cenote_error *err) {
+    cn_splits added = {0};
+    if (snapshot->commit_kind == CN_COMMIT_APPEND)
+        CN_TRY(cn_inventory_listed((cn_inventory){.scan = self->source}, snapshot->delta_list, scratch, &added, err));
+    for (const cn_split *bucket = added.items; bucket < added.items + added.count; bucket++)
+        for (size_t i = 0; i < bucket->files.count; i++) *out |= bucket->files.items[i].delete_row_count != 0;
+    return CENOTE_OK;
+}
+
 static cenote_status choose_method(merger *self, cenote_error *err) {
     const cn_table_config *config = &self->edit->table->config;
     bool picks = cn_table_has_key(config) && config->merge_engine == CN_ENGINE_DEDUPLICATE;
     self->method = cn_engine_folds(config) ? BY_REPLAY : picks ? BY_UPSERTS : BY_REWRITING;
-    for (int64_t id = first_id(self); self->method == BY_REPLAY && id <= self->head->id; id++) {
+    if (picks && config->sequence.count == 0) return CENOTE_OK;
+    for (int64_t id = first_id(self); self->method != BY_REWRITING && id <= self->head->id; id++) {
         CN_AUTO(cn_arena) scratch = {0};
         const cn_snapshot *snapshot;
         CN_TRY(cn_snapshot_find(&self->source->table->site, id, &scratch, &snapshot, err));
-        if (!snapshot || snapshot->commit_kind == CN_COMMIT_OVERWRITE) self->method = BY_REWRITING;
+        bool rewrites = !snapshot || snapshot->commit_kind == CN_COMMIT_OVERWRITE;
+        if (!rewrites && picks) CN_TRY(may_remove_rows(self, snapshot, &scratch, &rewrites, err));
+        if (rewrites) self->method = BY_REWRITING;
     }
     return CENOTE_OK;
 }

@@ -38,6 +38,7 @@ static cenote_status confirm_parent(const cn_site *site, const cn_snapshot *pare
         /* If snapshot 1 is there, creating it will tell whose it is. */
         cn_ids ids;
         CN_TRY(cn_site_list_ids(site, "snapshot", scratch, &ids, err));
+        if (ids.count == 0) CN_TRY(cn_snapshot_check_never_had_one(site, err));
         holds = ids.count == 0 || ids.items[0] == 1;
     }
     return holds ? CENOTE_OK : cn_fail(err, CENOTE_CONFLICT, "the table's history changed during the commit");

@@ -89,6 +89,21 @@ cenote_status cn_snapshot_latest(const cn_site *site, cn_arena *arena, const cn_
     return find_end(site, CN_HINT_LATEST, arena, out, err);
 }
 
+cenote_status cn_snapshot_check_never_had_one(const cn_site *site, cenote_error *err) {
+    CN_AUTO(cn_arena) scratch = {0};
+    int64_t earliest_id;
+    cn_ids ids;
+    CN_TRY(cn_hint_read(site, CN_HINT_EARLIEST, &earliest_id, err));
+    if (earliest_id == 0) return CENOTE_OK;
+    /* A first commit may have landed since the caller looked. */
+    CN_TRY(cn_site_list_ids(site, "snapshot", &scratch, &ids, err));
+    if (ids.count > 0) return CENOTE_OK;
+    return cn_fail(err, CENOTE_CORRUPT,
+                   "branch '%s' has no snapshot, though its history starts at %" PRId64
+                   "; if a fast-forward was cut short, run it again",
+                   site->branch, earliest_id);
+}
+
 cenote_status cn_snapshot_earliest(const cn_site *site, cn_arena *arena, const cn_snapshot **out, cenote_error *err) {
     return find_end(site, CN_HINT_EARLIEST, arena, out, err);
 }

@@ -59,6 +59,8 @@ CN_CHECKED cenote_status cn_snapshot_latest(const cn_site *site, cn_arena *arena
                                             cenote_error *err);
 CN_CHECKED cenote_status cn_snapshot_earliest(const cn_site *site, cn_arena *arena, const cn_snapshot **out,
                                               cenote_error *err);
+/* For a branch that was found without snapshots: CENOTE_CORRUPT if it has lost them, as in a fast-forward cut short. */
+CN_CHECKED cenote_status cn_snapshot_check_never_had_one(const cn_site *site, cenote_error *err);
 /* For time travel: a failure is CENOTE_NOT_FOUND and says what the table does have. */
 CN_CHECKED cenote_status cn_snapshot_at_id(const cn_site *site, int64_t id, cn_arena *arena, const cn_snapshot **out,
                                            cenote_error *err);

@@ -121,6 +121,7 @@ cenote_status cn_table_version(const cn_table *table, cn_selector selector, cn_a
     CN_TRY(cn_table_selector(table, &selector, err));
     if (!selectors_set(selector)) {
         CN_TRY(table->ledger->latest(table->ledger, NULL, arena, &version.snapshot, err));
+        if (!version.snapshot) CN_TRY(cn_snapshot_check_never_had_one(&table->site, err));
     } else {
         CN_TRY(travel(&table->site, selector, arena, &version.snapshot, err));
         if (version.snapshot->schema_id != table->schema.id)

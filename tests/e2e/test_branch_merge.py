@@ -180,3 +180,19 @@ def test_racing_merges_and_writers_add_each_row_once(cenote):
     assert [process.wait() for process in merges] == [0] * 4
     assert_same_rows(cenote.read("t"), rows_of(*range(6), 10, 11, *range(20, 24)))
     assert len(cenote.rows("tag", "list", BRANCH)) == 2
+
+
+@pytest.mark.parametrize("removal", ["overwrite", "delete"])
+def test_a_row_that_came_back_with_a_lower_sequence_field_replaces_the_targets(cenote, removal):
+    fork(cenote, primary_key=["id", "p"], options={"bucket": 1, "sequence.field": "v"})
+    lowered = [*rows_of(0, v=0), *rows_of(1, 2, 3, 4, 5)]
+    if removal == "delete":
+        cenote("delete", BRANCH, "--where", "id = 0")
+        cenote("compact", BRANCH, "--full")
+        cenote.write(BRANCH, rows_of(0, v=0))
+    else:
+        (cenote.folder / "a.csv").write_text("id,p,v\n0,a,0\n2,a,1\n4,a,1\n")
+        cenote("write", BRANCH, "a.csv", "--overwrite", "--partition", "p=a")
+    assert_same_rows(cenote.read(BRANCH), lowered)
+    merge(cenote)
+    assert_same_rows(cenote.read("t"), lowered)

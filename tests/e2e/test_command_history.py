@@ -346,3 +346,32 @@ def test_no_commit_sits_on_a_parent_that_a_replace_discarded(cenote, table):
     log = cenote.rows("log", "t")
     assert [row["total_record_count"] for row in log] == [row["snapshot_id"] for row in log]
     assert len(ids(cenote)) == len(log)
+
+
+def test_a_fork_tag_cannot_be_made_by_hand(cenote, table):
+    assert "kept for branches" in cenote("tag", "create", "t", "cenote-fork-b", status=1).stderr
+    assert cenote.rows("tag", "list", "t") == []
+
+
+def fork_and_expire_past_main(cenote):
+    cenote("branch", "create", "t", "b")
+    write_each(cenote, "t$branch_b", 4, 5, 6)
+    cenote("expire", "t", "--branch", "b", "--keep", 2)
+
+
+def test_a_fast_forward_cut_short_never_looks_like_an_empty_table(cenote, table):
+    fork_and_expire_past_main(cenote)
+    (table / "snapshot" / "EARLIEST").write_text("5")
+    for name in ("LATEST", "snapshot-1", "snapshot-2", "snapshot-3"):
+        (table / "snapshot" / name).unlink()
+    (cenote.folder / "in.csv").write_text("id\n99\n")
+    assert "run it again" in cenote("read", "t", status=1).stderr
+    assert "run it again" in cenote("write", "t", "in.csv", status=1).stderr
+    cenote("branch", "fast-forward", "t", "b")
+    assert ids(cenote) == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_fast_forward_names_the_consumer_whose_snapshots_go(cenote, table):
+    fork_and_expire_past_main(cenote)
+    cenote("consumer", "set", "t", "behind", 2)
+    assert "'behind' has yet to read" in cenote("branch", "fast-forward", "t", "b").stderr

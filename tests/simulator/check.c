@@ -70,10 +70,26 @@ static cenote_status open_once(int branch, cenote_table **table) {
     return status;
 }
 
+/* A fast-forward that was cut short can leave a branch with only this sign that it had snapshots. */
+static bool has_earliest_hint(int branch) {
+    SIM_EACH_FILE(file) {
+        if (file->branch == branch && cn_ends_with(file->path, "/EARLIEST")) return true;
+    }
+    return false;
+}
+
+static void expect_refusal(cenote_table *table, int branch) {
+    if (read_rows(table, NULL, &(sim_rows){0}, &(int){0}, NULL) != CENOTE_CORRUPT)
+        sim_fail("%s has lost its snapshots, and is not refused", sim_branch_names[branch]);
+}
+
 static void check_latest(cenote_table *table, int branch) {
     sim_file *latest = sim_latest(branch, SIM_SNAPSHOT), *schema = sim_latest(branch, SIM_SCHEMA);
     world.touched.count = 0;
-    expect(table, NULL, sim_branch_names[branch], latest ? latest->commit : NULL, sim_stamp_of(schema));
+    if (!latest && has_earliest_hint(branch))
+        expect_refusal(table, branch);
+    else
+        expect(table, NULL, sim_branch_names[branch], latest ? latest->commit : NULL, sim_stamp_of(schema));
     world.branches[branch].read_at = world.tick;
     if (!latest || latest->commit->stamp != sim_stamp_of(schema)) return;
     SIM_MUST(CN_VEC_PUSH(&world.touched, schema, NULL));
