@@ -16,6 +16,7 @@ from typing import Any
 
 PROGRAM = Path(__file__).parent.parent / "build" / "cenote"
 MEBIBYTE = 1 << 20
+RUNS_THAT_STOP_WRITES = 8  # Java's default for num-sorted-run.stop-trigger
 ALLOWANCE_MIB = 256
 TABLES = {
     "key": ["--primary-key", "id"],
@@ -74,6 +75,8 @@ def small_commits(table: Path, definition: list[str], count: int = 2000, period:
                 reads.append(cenote("read", table))
                 most_runs = max(most_runs, len({file["level"] or file["file_path"] for file in live_files(table)}))
         print(f"  to {done + period}: at most {most_runs} runs; commit {cost(commits)}; read {cost(reads)}", flush=True)
+        if definition and most_runs > RUNS_THAT_STOP_WRITES:
+            sys.exit("the number of sorted runs is not bounded")
 
 
 def large_bucket(table: Path, definition: list[str], buffer_mib: int = 64) -> None:
@@ -101,6 +104,8 @@ def large_bucket(table: Path, definition: list[str], buffer_mib: int = 64) -> No
         sys.exit(f"compaction left {rows} rows")
     peak = f"peak {run.peak_mib:.0f} MiB, {buffer_mib + ALLOWANCE_MIB} allowed"
     print(f"  {size_mib:.0f} MiB in {len(files)} files: {cost([run])}; {peak}")
+    if run.peak_mib > buffer_mib + ALLOWANCE_MIB:
+        sys.exit("the compaction took too much memory")
 
 
 def main() -> None:

@@ -142,7 +142,11 @@ static bool source_has_commit(const cn_forward_plan *plan, const cn_snapshot *sn
 }
 
 bool cn_forward_plan_drops_tag(const cn_forward_plan *plan, const cn_archived *tag) {
-    return tag->intact && tag->snapshot.id >= plan->first_id && !source_has_commit(plan, &tag->snapshot);
+    if (!tag->intact) return false;
+    /* One that the source's will replace must not be read meanwhile with another schema than its own. */
+    if (cn_archive_find_name(plan->source.tags, tag->name) && differing_schema(plan, tag->snapshot.schema_id, true))
+        return true;
+    return tag->snapshot.id >= plan->first_id && !source_has_commit(plan, &tag->snapshot);
 }
 
 /* A commit that the source has too lives on in it, and so does every commit before that one. */
@@ -163,8 +167,7 @@ static cenote_status list_discarded(cn_forward_plan *plan, cn_arena *arena, ceno
 static cenote_status check_kept_tags(const cn_forward_plan *plan, cenote_error *err) {
     cn_archive tags = plan->target.tags;
     for (const cn_archived *tag = tags.items; tag < tags.items + tags.count; tag++) {
-        if (!tag->intact || cn_forward_plan_drops_tag(plan, tag) || cn_archive_find_name(plan->source.tags, tag->name))
-            continue;
+        if (!tag->intact || cn_forward_plan_drops_tag(plan, tag)) continue;
         const cn_archived *schema = differing_schema(plan, tag->snapshot.schema_id, true);
         if (schema)
             return cn_fail(err, CENOTE_INVALID,
@@ -174,7 +177,7 @@ static cenote_status check_kept_tags(const cn_forward_plan *plan, cenote_error *
     return CENOTE_OK;
 }
 
-/* With no snapshot in common, a crash could leave the target with none, to read as an empty table. So one stays for a
+/* With no snapshot in common, a crash could leave the target with none, and so unreadable. So one stays for a
  * while, if the source's schemas describe it. One before `first_id` cannot: after a crash, a waiting commit could
  * follow it, and land unseen below the source's first. */
 static const cn_archived *choose_stand_in(const cn_forward_plan *plan, cn_ids ids) {

@@ -375,3 +375,21 @@ def test_a_fast_forward_names_the_consumer_whose_snapshots_go(cenote, table):
     fork_and_expire_past_main(cenote)
     cenote("consumer", "set", "t", "behind", 2)
     assert "'behind' has yet to read" in cenote("branch", "fast-forward", "t", "b").stderr
+
+
+def test_a_tag_is_never_left_under_the_schema_that_replaced_its_own(cenote, table):
+    cenote("branch", "create", "t", "b")
+    cenote("alter", "t", "add-column", "ours INT")
+    cenote.write("t", records("id ours", (7, 7)))
+    write_each(cenote, "t$branch_b", 4, 5, 6)
+    cenote("alter", "t$branch_b", "add-column", "theirs STRING")
+    cenote("expire", "t", "--branch", "b", "--keep", 1)
+    for name in ("t", "t$branch_b"):
+        cenote("tag", "create", name, "x")
+    obstacle = table / "snapshot" / "snapshot-6"
+    obstacle.mkdir()
+    assert "stopped part way" in cenote("branch", "fast-forward", "t", "b", "--discard", status=1).stderr
+    assert "x" not in column(cenote, "tag_name", "tag", "list", "t")
+    obstacle.rmdir()
+    cenote("branch", "fast-forward", "t", "b")
+    assert ids(cenote, tag="x") == [1, 2, 3, 4, 5, 6]

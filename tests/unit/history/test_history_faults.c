@@ -78,7 +78,7 @@ static const situation situations[] = {
     {"the branch expired", branch_expired, 0, SHARED OWN},
     {"the branch expired its fork", branch_expired_its_fork, 0, SHARED OWN},
     /* The one case here in which no snapshot of main can stay until the branch's first is in place. */
-    {"the branch expired past main", branch_expired_past_main, 0, "||1;2;7|1;2;3;4|"},
+    {"the branch expired past main", branch_expired_past_main, 0, "|1;2;7|1;2;3;4|"},
     {"unrelated", unrelated, 0, "|1|1;2|5|5;6|5;6;7|"},
     {"repair", broken, 0, SHARED},
     {"rollback", diverged, 2, "|1;2|" OWN},
@@ -111,8 +111,14 @@ static void expect_recovery(lake *self, const situation *at, forks_image finishe
     static const char *const folders[] = {"snapshot/", "schema/", "tag/", "branch/"};
     const char *changes = forks_changes(self);
     faulty_store_arm(&self->faulty, FAULT_NONE, 0);
-    /* The damaged table cannot be read until its schema has come. */
-    if (at->arrange != broken || !forks_get(self, "snapshot/snapshot-4") || forks_get(self, "schema/schema-1")) {
+    const cn_snapshot *latest = NULL;
+    bool may_have_none = at->arrange == branch_expired_past_main;
+    if (may_have_none) LAKE_OK(cn_snapshot_latest(&self->table->table->site, &self->arena, &latest, &self->err));
+    if (may_have_none && !latest) {
+        struct ArrowArrayStream rows;
+        LAKE_FAILS(cenote_table_read(self->table, NULL, &rows, &self->err), CENOTE_CORRUPT, "run it again");
+        /* The damaged table, below, cannot be read until its schema has come. */
+    } else if (at->arrange != broken || !forks_get(self, "snapshot/snapshot-4") || forks_get(self, "schema/schema-1")) {
         const char *rows = forks_read(self, NULL, NULL);
         if (!strstr(at->readable, cn_arena_printf(&self->arena, "|%s|", rows)))
             fail_msg("%s: main reads '%s' after: %s", at->name, rows, changes);
