@@ -388,7 +388,7 @@ def test_a_tag_is_never_left_under_the_schema_that_replaced_its_own(cenote, tabl
         cenote("tag", "create", name, "x")
     obstacle = table / "snapshot" / "snapshot-6"
     obstacle.mkdir()
-    assert "stopped part way" in cenote("branch", "fast-forward", "t", "b", "--discard", status=1).stderr
+    assert "stopped part way" in cenote("branch", "fast-forward", "t", "b", "--discard", status=4).stderr
     assert "x" not in column(cenote, "tag_name", "tag", "list", "t")
     obstacle.rmdir()
     cenote("branch", "fast-forward", "t", "b")
