@@ -106,15 +106,17 @@ static int compare_tags(const void *left, const void *right) {
 
 /* The newest first, and a confirmed mark before its announcement. A tag that goes meanwhile starts it again. */
 static cenote_status load_tags(const cn_subject *subject, cn_arena *arena, cn_tags *out, cenote_error *err) {
-    for (cn_names names, earlier = {0};; earlier = names) {
+    for (const char *missed = "";;) {
         cenote_status status = CENOTE_OK;
+        cn_names names;
         CN_TRY(history_of(subject)->list_tags(subject, arena, &names, err));
         CN_NEW(out->items, arena, names.count, err);
         for (out->count = 0; status == CENOTE_OK && out->count < names.count; out->count++)
             status =
                 history_of(subject)->load_tag(subject, names.items[out->count], arena, &out->items[out->count], err);
         if (status == CENOTE_OK) qsort(out->items, out->count, sizeof *out->items, compare_tags);
-        if (status != CENOTE_NOT_FOUND || cn_names_find(earlier, names.items[out->count - 1]) >= 0) return status;
+        if (status != CENOTE_NOT_FOUND || strcmp(missed, names.items[out->count - 1]) == 0) return status;
+        missed = names.items[out->count - 1];
     }
 }
 
