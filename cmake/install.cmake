@@ -25,7 +25,7 @@ install(TARGETS cenote_shared cenote_static EXPORT cenote)
 install(DIRECTORY include/cenote TYPE INCLUDE)
 
 install(EXPORT cenote NAMESPACE cenote:: FILE cenoteConfig.cmake DESTINATION ${package_destination})
-write_basic_package_version_file(cenoteConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(cenoteConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/cenoteConfigVersion.cmake DESTINATION ${package_destination})
 
 # The pkg-config file finds the rest from its own place, so the prefix can be chosen at install time.

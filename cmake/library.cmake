@@ -41,7 +41,7 @@ set_target_properties(cenote_shared PROPERTIES
     OUTPUT_NAME cenote
     EXPORT_NAME cenote
     VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}
+    SOVERSION 0 # whatever the version: a program that was linked against any release runs on every later one
     LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 
 foreach(target cenote_static cenote_shared)

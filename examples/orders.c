@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 static cenote_status create(cenote_context *context, const char *location, cenote_table **table, cenote_error *err) {
-    cenote_definition definition = CENOTE_DEFINITION_INIT;
+    cenote_table_definition definition = CENOTE_TABLE_DEFINITION_INIT;
     definition.columns = "id BIGINT, customer STRING, cents BIGINT";
     definition.primary_key = (const char *const[]){"id", NULL};
     return cenote_table_create(context, location, NULL, &definition, CENOTE_IF_MISSING, table, err);

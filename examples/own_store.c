@@ -131,13 +131,13 @@ static cenote_status open_by_name(cenote_context *context, const char *address, 
 
 int main(int argc, char **argv) {
     if (argc < 2) return fputs("usage: own_store vault://PATH | own_store TABLE CATALOG\n", stderr), 2;
-    const cenote_store_ops ops = {.struct_size = sizeof ops,
-                                  .stat = vault_stat,
-                                  .list = vault_list,
-                                  .read = vault_read,
-                                  .put = vault_put,
-                                  .create = vault_create,
-                                  .remove = vault_remove};
+    cenote_store_ops ops = CENOTE_STORE_OPS_INIT;
+    ops.stat = vault_stat;
+    ops.list = vault_list;
+    ops.read = vault_read;
+    ops.put = vault_put;
+    ops.create = vault_create;
+    ops.remove = vault_remove;
     cenote_open_options access = CENOTE_OPEN_OPTIONS_INIT;
     cenote_context *context = NULL;
     cenote_credential_source *source = NULL;

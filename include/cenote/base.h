@@ -6,7 +6,13 @@
  * - Text is UTF-8. Arguments are borrowed for the call unless the function says that it takes them.
  * - A struct that starts with `struct_size` is initialised from its _INIT macro. Zero in a field means
  *   the default, and a NULL pointer to the struct means all defaults.
- * - Handles keep alive what they need, so they may be closed in any order. Closing NULL does nothing. */
+ * - Handles keep alive what they need, so they may be closed in any order. Closing NULL does nothing.
+ *
+ * How later versions grow, so that a program needs neither a change nor a new build:
+ * - A struct with `struct_size` gains fields at its end, and so may cenote_progress, which only the library makes.
+ *   Every other struct keeps its size and its layout.
+ * - An enum gains values. Take an unknown status for a failure.
+ * - Rows that describe something, such as listings, gain columns at their end. Messages may be reworded. */
 #ifndef CENOTE_BASE_H
 #define CENOTE_BASE_H
 
@@ -14,6 +20,8 @@
 #include <stdint.h>
 
 #define CENOTE_VERSION_STRING "0.1.0"
+/* For #if: major * 1000000 + minor * 1000 + patch. */
+#define CENOTE_VERSION_NUMBER 1000
 
 #if defined(__GNUC__)
 #define CENOTE_API __attribute__((visibility("default")))
@@ -42,12 +50,18 @@ typedef enum {
 
 typedef struct {
     cenote_status code;
-    int http_status;   /* 0 unless a server answered with an error */
-    char message[512]; /* the cause */
-    char context[512]; /* where it happened, outermost first and joined by ": "; may be empty */
-    char resource_type[32];
+    int http_status;        /* 0 unless a server answered with an error */
+    char message[512];      /* the cause */
+    char context[512];      /* where it happened, outermost first and joined by ": "; may be empty */
+    char resource_type[32]; /* what is missing, taken or denied, such as "TABLE"; may be empty */
     char resource_name[256];
+    uint64_t reserved[4]; /* for later versions */
 } cenote_error;
+
+struct ArrowArrayStream;
+/* Describes why a call on `stream` returned the non-zero `code`, and returns the status. A stream of this library
+ * gives its whole error; any other gives what get_last_error says. */
+CENOTE_API cenote_status cenote_stream_error(struct ArrowArrayStream *stream, int code, cenote_error *err);
 
 /* The version of the library that is running. */
 CENOTE_API const char *cenote_version(void);

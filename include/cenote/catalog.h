@@ -38,11 +38,13 @@ CENOTE_API cenote_status cenote_catalog_drop_database(cenote_catalog *catalog, c
  * database gives one row whose `table` is null. */
 CENOTE_API cenote_status cenote_catalog_list_tables(cenote_catalog *catalog, const char *database,
                                                     struct ArrowArrayStream *out, cenote_error *err);
+/* If the table is missing, names are listed so that the error can suggest one. With a NULL `out` the call only tells
+ * whether the table exists, and lists nothing. */
 CENOTE_API cenote_status cenote_catalog_open_table(cenote_catalog *catalog, const char *database, const char *name,
                                                    cenote_table **out, cenote_error *err);
 /* Flags: CENOTE_IF_MISSING, CENOTE_ON_COMMIT, CENOTE_WITH_DATABASE. `out` may be NULL. */
 CENOTE_API cenote_status cenote_catalog_create_table(cenote_catalog *catalog, const char *database, const char *name,
-                                                     const cenote_definition *definition, uint64_t flags,
+                                                     const cenote_table_definition *definition, uint64_t flags,
                                                      cenote_table **out, cenote_error *err);
 /* A new name that gives no database stays in the table's own. Flags: CENOTE_DRY_RUN. */
 CENOTE_API cenote_status cenote_catalog_rename_table(cenote_catalog *catalog, const char *database, const char *name,

@@ -1,5 +1,5 @@
 /* What only a REST catalog has: database properties, views, functions, registered partitions, and any other route.
- * Unless a function says otherwise, other catalogs answer CENOTE_UNSUPPORTED.
+ * Other catalogs answer CENOTE_UNSUPPORTED.
  *
  * Views and functions are named as tables are (catalog.h). JSON is in the forms of Paimon's REST protocol. Text that is
  * returned ends in a NUL, and the caller releases it with cenote_free. */
@@ -43,8 +43,8 @@ CENOTE_API cenote_status cenote_catalog_list_views(cenote_catalog *catalog, cons
 CENOTE_API cenote_status cenote_catalog_create_view(cenote_catalog *catalog, const char *database, const char *name,
                                                     const cenote_view_definition *definition, uint64_t flags,
                                                     cenote_error *err);
-CENOTE_API cenote_status cenote_catalog_get_view(cenote_catalog *catalog, const char *database, const char *name,
-                                                 char **json, cenote_error *err);
+CENOTE_API cenote_status cenote_catalog_describe_view(cenote_catalog *catalog, const char *database, const char *name,
+                                                      char **json, cenote_error *err);
 /* `changes` is a JSON list, such as [{"action": "dropDialect", "dialect": "spark"}]. */
 CENOTE_API cenote_status cenote_catalog_alter_view(cenote_catalog *catalog, const char *database, const char *name,
                                                    const char *changes, cenote_error *err);
@@ -62,8 +62,8 @@ CENOTE_API cenote_status cenote_catalog_list_functions(cenote_catalog *catalog, 
  * "comment" and "options". A name has a letter, and only letters, digits and "._-". Flags: CENOTE_IF_MISSING. */
 CENOTE_API cenote_status cenote_catalog_create_function(cenote_catalog *catalog, const char *database, const char *name,
                                                         const char *definition, uint64_t flags, cenote_error *err);
-CENOTE_API cenote_status cenote_catalog_get_function(cenote_catalog *catalog, const char *database, const char *name,
-                                                     char **json, cenote_error *err);
+CENOTE_API cenote_status cenote_catalog_describe_function(cenote_catalog *catalog, const char *database,
+                                                          const char *name, char **json, cenote_error *err);
 /* `changes` is a JSON list, such as [{"action": "dropDefinition", "name": "flink"}]. */
 CENOTE_API cenote_status cenote_catalog_alter_function(cenote_catalog *catalog, const char *database, const char *name,
                                                        const char *changes, cenote_error *err);
@@ -71,12 +71,8 @@ CENOTE_API cenote_status cenote_catalog_alter_function(cenote_catalog *catalog, 
 CENOTE_API cenote_status cenote_catalog_drop_function(cenote_catalog *catalog, const char *database, const char *name,
                                                       uint64_t flags, cenote_error *err);
 
-/* Rows of `partition` ("k=v/k=v"), `record_count`, `file_size_in_bytes`, `file_count`, `last_update_time` and `done`.
- * Where the catalog keeps no partitions, of whatever kind it is, they come from the table's files. */
-CENOTE_API cenote_status cenote_table_list_partitions(cenote_table *table, struct ArrowArrayStream *out,
-                                                      cenote_error *err);
-/* These change only the catalog's list, and no file. `partition` has a value, as text, for each partition column.
- * Flags: CENOTE_IF_MISSING to register, CENOTE_IF_EXISTS to unregister. */
+/* These change only the catalog's list of partitions, and no file. `partition` has a value, as text, for each partition
+ * column. Flags: CENOTE_IF_MISSING to register, CENOTE_IF_EXISTS to unregister. */
 CENOTE_API cenote_status cenote_table_register_partition(cenote_table *table, const cenote_option *partition,
                                                          uint64_t flags, cenote_error *err);
 CENOTE_API cenote_status cenote_table_unregister_partition(cenote_table *table, const cenote_option *partition,

@@ -26,17 +26,13 @@ typedef struct {
     uint64_t batch_rows;      /* at most this many rows in a batch */
     uint64_t disable_pruning; /* non-zero: test every row, ignoring statistics and indexes */
     cenote_monitor *monitor;
-    uint64_t table_schema; /* non-zero: an earlier snapshot is read with the handle's schema, not its own */
+    uint64_t use_table_schema; /* non-zero: an earlier snapshot is read with the handle's schema, not its own */
 } cenote_scan_options;
 #define CENOTE_SCAN_OPTIONS_INIT \
     { sizeof(cenote_scan_options), NULL, NULL, NULL, 0, 0, 0, NULL, NULL, 0, 0, NULL, 0 }
 
 CENOTE_API cenote_status cenote_table_read(cenote_table *table, const cenote_scan_options *options,
                                            struct ArrowArrayStream *out, cenote_error *err);
-
-/* Describes why a call on `stream` returned the non-zero `code`, and returns the status. A stream of this library
- * gives its whole error; any other gives what get_last_error says. */
-CENOTE_API cenote_status cenote_stream_error(struct ArrowArrayStream *stream, int code, cenote_error *err);
 
 /* A read of one snapshot, which is chosen when the scan is opened. It may be read any number of times.
  * Safe to share between threads. */

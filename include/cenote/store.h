@@ -134,6 +134,11 @@ typedef struct {
     cenote_status (*try_lock)(void *state, const char *directory, int exclusive, void **lock, cenote_error *err);
     void (*unlock)(void *lock);
 } cenote_store_ops;
+#define CENOTE_STORE_OPS_INIT \
+    { \
+        sizeof(cenote_store_ops), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, \
+            NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL \
+    }
 
 /* Makes a store of `ops` (copied) and takes `state`, unless it fails. */
 CENOTE_API cenote_status cenote_store_wrap(cenote_context *context, const cenote_store_ops *ops, void *state,

@@ -33,9 +33,9 @@ typedef struct {
     const char *const *partition_by;
     const cenote_option *options; /* table options, such as "bucket" */
     const char *comment;
-} cenote_definition;
-#define CENOTE_DEFINITION_INIT \
-    { sizeof(cenote_definition), NULL, NULL, NULL, NULL, NULL, NULL }
+} cenote_table_definition;
+#define CENOTE_TABLE_DEFINITION_INIT \
+    { sizeof(cenote_table_definition), NULL, NULL, NULL, NULL, NULL, NULL }
 
 /* Flags of the functions that create, rename or drop something. Each function names those that it takes. */
 enum {
@@ -58,8 +58,9 @@ CENOTE_API cenote_status cenote_table_open(cenote_context *context, const char *
                                            const cenote_open_options *options, cenote_table **out, cenote_error *err);
 /* Flags: CENOTE_IF_MISSING, CENOTE_ON_COMMIT. `out` may be NULL. */
 CENOTE_API cenote_status cenote_table_create(cenote_context *context, const char *location,
-                                             const cenote_open_options *options, const cenote_definition *definition,
-                                             uint64_t flags, cenote_table **out, cenote_error *err);
+                                             const cenote_open_options *options,
+                                             const cenote_table_definition *definition, uint64_t flags,
+                                             cenote_table **out, cenote_error *err);
 /* Deletes the table with all its branches and files. A directory that is not a table is CENOTE_NOT_FOUND, and stays.
  * Flags: CENOTE_IF_EXISTS, CENOTE_DRY_RUN. */
 CENOTE_API cenote_status cenote_table_drop(cenote_context *context, const char *location,
@@ -96,6 +97,10 @@ CENOTE_API cenote_status cenote_table_get_info(cenote_table *table, cenote_table
 CENOTE_API cenote_status cenote_table_schema(cenote_table *table, struct ArrowSchema *out, cenote_error *err);
 /* A summary for people: columns, keys, options, size and levels, as rows of `section`, `name` and `value`. */
 CENOTE_API cenote_status cenote_table_describe(cenote_table *table, struct ArrowArrayStream *out, cenote_error *err);
+/* Rows of `partition` ("k=v/k=v"), `record_count`, `file_size_in_bytes`, `file_count`, `last_update_time` and `done`.
+ * They are those that a REST catalog has registered, or where it keeps none, those that have files. */
+CENOTE_API cenote_status cenote_table_list_partitions(cenote_table *table, struct ArrowArrayStream *out,
+                                                      cenote_error *err);
 
 #ifdef __cplusplus
 }

@@ -55,7 +55,7 @@ class Catalog(RestCatalog):
     def table_exists(self, identifier: Identifier) -> bool:
         """Whether `table` would find it."""
         try:
-            self.table(identifier)
+            _native.catalog_find_table(**self._named(identifier))
         except NotFoundError:
             return False
         return True

@@ -81,7 +81,7 @@ class RestCatalog(CatalogHandle):
 
     def describe_view(self, identifier: Identifier) -> Any:
         """The view, in the form of Paimon's REST protocol."""
-        return _parsed(_native.catalog_get_view(**self._named(identifier)))
+        return _parsed(_native.catalog_describe_view(**self._named(identifier)))
 
     def alter_view(self, identifier: Identifier, changes: Sequence[Mapping[str, Any]]) -> None:
         """Applies changes such as {"action": "dropDialect", "dialect": "spark"}."""
@@ -111,7 +111,7 @@ class RestCatalog(CatalogHandle):
 
     def describe_function(self, identifier: Identifier) -> Any:
         """The function, in the form of Paimon's REST protocol."""
-        return _parsed(_native.catalog_get_function(**self._named(identifier)))
+        return _parsed(_native.catalog_describe_function(**self._named(identifier)))
 
     def alter_function(self, identifier: Identifier, changes: Sequence[Mapping[str, Any]]) -> None:
         """Applies changes such as {"action": "dropDefinition", "name": "flink"}."""

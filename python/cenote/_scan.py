@@ -57,7 +57,7 @@ class Scan(Rows):
             is_latest = not any(version.values()) and not any(
                 key.startswith("scan.") for key in self._table._info.options
             )
-            version = {"snapshot": self._snapshot_id, "table_schema": is_latest}
+            version = {"snapshot": self._snapshot_id, "use_table_schema": is_latest}
         scan = _native.scan_open(table=table, **self._selection, **version)
         if self._table._info.schema_id != self._schema_id or _native.scan_snapshot_id(scan=scan) != self._snapshot_id:
             raise ConflictError("the table has changed since this scan was made", self._table._info.location)

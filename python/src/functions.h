@@ -18,7 +18,7 @@ cenote_table *cn_py_table_in_catalog(cn_py_call *call);
 
 /* Groups of arguments that several files read. */
 cenote_open_options cn_py_open_options(cn_py_call *call);
-cenote_definition cn_py_definition(cn_py_call *call);
+cenote_table_definition cn_py_definition(cn_py_call *call);
 cenote_write_options cn_py_commit_options(cn_py_call *call);
 cenote_write_options cn_py_write_options(cn_py_call *call);
 

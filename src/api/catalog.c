@@ -68,15 +68,17 @@ cenote_status cenote_catalog_list_tables(cenote_catalog *catalog, const char *da
 
 cenote_status cenote_catalog_open_table(cenote_catalog *catalog, const char *database, const char *name,
                                         cenote_table **out, cenote_error *err) {
-    CN_REQUIRE(err, catalog, name, out);
+    CN_REQUIRE(err, catalog, name);
     CN_AUTO(cn_arena) arena = {0};
+    CN_AUTO(cn_api_table_ref) unwanted = NULL;
     cn_identifier identifier;
     CN_TRY(cn_identifier_parse(database, name, CN_DEFAULT_DATABASE, &arena, &identifier, err));
+    if (!out) return cn_api_open_table(catalog, &identifier, NULL, &unwanted, err);
     return cn_api_open_table(catalog, &identifier, NULL, out, err);
 }
 
 cenote_status cenote_catalog_create_table(cenote_catalog *catalog, const char *database, const char *name,
-                                          const cenote_definition *definition, uint64_t flags, cenote_table **out,
+                                          const cenote_table_definition *definition, uint64_t flags, cenote_table **out,
                                           cenote_error *err) {
     CN_REQUIRE(err, catalog, name);
     CN_TRY(cn_api_check_flags(flags, CENOTE_IF_MISSING | CENOTE_ON_COMMIT | CENOTE_WITH_DATABASE, err));

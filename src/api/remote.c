@@ -168,8 +168,8 @@ cenote_status cenote_catalog_create_view(cenote_catalog *catalog, const char *da
     return create_object((given_name){catalog, CN_OBJECT_VIEW, database, name}, schema, flags, err);
 }
 
-cenote_status cenote_catalog_get_view(cenote_catalog *catalog, const char *database, const char *name, char **json,
-                                      cenote_error *err) {
+cenote_status cenote_catalog_describe_view(cenote_catalog *catalog, const char *database, const char *name, char **json,
+                                           cenote_error *err) {
     CN_REQUIRE(err, catalog, name, json);
     return get_object((given_name){catalog, CN_OBJECT_VIEW, database, name}, json, err);
 }
@@ -213,8 +213,8 @@ cenote_status cenote_catalog_create_function(cenote_catalog *catalog, const char
     return create_object((given_name){catalog, CN_OBJECT_FUNCTION, database, name}, json, flags, err);
 }
 
-cenote_status cenote_catalog_get_function(cenote_catalog *catalog, const char *database, const char *name, char **json,
-                                          cenote_error *err) {
+cenote_status cenote_catalog_describe_function(cenote_catalog *catalog, const char *database, const char *name,
+                                               char **json, cenote_error *err) {
     CN_REQUIRE(err, catalog, name, json);
     return get_object((given_name){catalog, CN_OBJECT_FUNCTION, database, name}, json, err);
 }

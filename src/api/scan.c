@@ -55,7 +55,7 @@ static cenote_status read_options(const cenote_scan_options *user, cn_arena *are
                           .has_limit = options.has_limit,
                           .limit = options.limit,
                           .selector = {options.snapshot_id, options.tag, options.as_of},
-                          .table_schema = options.table_schema,
+                          .table_schema = options.use_table_schema,
                           .batch_rows = options.batch_rows,
                           .no_pruning = options.disable_pruning,
                           .monitor = options.monitor};

@@ -89,10 +89,10 @@ static cn_names counted(const char *const *list) {
     return names;
 }
 
-static cenote_status read_definition(const cenote_definition *user, cn_arena *arena, cn_creation *out,
+static cenote_status read_definition(const cenote_table_definition *user, cn_arena *arena, cn_creation *out,
                                      cenote_error *err) {
-    cenote_definition given;
-    CN_TRY(cn_sized_struct_read(user, "cenote_definition", &given, sizeof given, err));
+    cenote_table_definition given;
+    CN_TRY(cn_sized_struct_read(user, "cenote_table_definition", &given, sizeof given, err));
     if ((given.columns && given.schema) || (!given.columns && !given.schema && !(out->flags & CENOTE_IF_MISSING)))
         return cn_fail(err, CENOTE_INVALID, "a table's definition needs either `columns` or `schema`");
     out->definition = (cn_table_definition){.partition_keys = counted(given.partition_by),
@@ -105,7 +105,7 @@ static cenote_status read_definition(const cenote_definition *user, cn_arena *ar
 }
 
 cenote_status cn_api_create_table(cenote_catalog *catalog, const cn_identifier *identifier,
-                                  const cenote_definition *definition, uint64_t flags, cenote_table **out,
+                                  const cenote_table_definition *definition, uint64_t flags, cenote_table **out,
                                   cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     cn_creation creation = {.flags = flags};
@@ -147,7 +147,7 @@ cenote_status cenote_table_open(cenote_context *context, const char *location, c
 }
 
 cenote_status cenote_table_create(cenote_context *context, const char *location, const cenote_open_options *options,
-                                  const cenote_definition *definition, uint64_t flags, cenote_table **out,
+                                  const cenote_table_definition *definition, uint64_t flags, cenote_table **out,
                                   cenote_error *err) {
     CN_REQUIRE(err, context, location);
     CN_TRY(cn_api_check_flags(flags, CENOTE_IF_MISSING | CENOTE_ON_COMMIT, err));

@@ -23,8 +23,8 @@ CN_CHECKED cenote_status cn_api_open_table(cenote_catalog *catalog, const cn_ide
                                            const cenote_option *overrides, cenote_table **out, cenote_error *err);
 /* `out` may be NULL. */
 CN_CHECKED cenote_status cn_api_create_table(cenote_catalog *catalog, const cn_identifier *identifier,
-                                             const cenote_definition *definition, uint64_t flags, cenote_table **out,
-                                             cenote_error *err);
+                                             const cenote_table_definition *definition, uint64_t flags,
+                                             cenote_table **out, cenote_error *err);
 /* Opens the catalog that `options` describe. `warehouse` is NULL for tables known by their paths. */
 CN_CHECKED cenote_status cn_api_open_catalog(cenote_context *context, const char *warehouse,
                                              const cenote_open_options *options, cenote_catalog **out,

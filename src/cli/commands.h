@@ -63,13 +63,13 @@ typedef struct {
     X(partition_done) \
     X(view_create) \
     X(view_list) \
-    X(view_show) \
+    X(view_describe) \
     X(view_alter) \
     X(view_rename) \
     X(view_drop) \
     X(function_create) \
     X(function_list) \
-    X(function_show) \
+    X(function_describe) \
     X(function_alter) \
     X(function_drop) \
     X(rest) \

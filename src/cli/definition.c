@@ -12,7 +12,7 @@ const cn_flag cn_definition_flags[] = {
 
 cenote_status cn_definition_create(cn_session *session, const struct ArrowSchema *schema, uint64_t flags) {
     const cn_arguments *arguments = &session->arguments;
-    cenote_definition definition = CENOTE_DEFINITION_INIT;
+    cenote_table_definition definition = CENOTE_TABLE_DEFINITION_INIT;
     definition.columns = cn_flag_text(arguments, "schema");
     definition.schema = schema;
     definition.primary_key = cn_flag_names(arguments, "primary-key");

@@ -147,13 +147,13 @@ def test_views(hosted):
     ours("view", "create", view, "SELECT 1", "--schema", "one INT", "--dialect", "spark=SELECT 1L")
     assert f"view {view} already exists" in ours("view", "create", view, "x", "--schema", "x INT", status=1).stderr
     ours("view", "alter", view, '[{"action": "addDialect", "dialect": "flink", "query": "VALUES 1"}]')
-    schema = json.loads(ours("view", "show", view).stdout)["schema"]
+    schema = json.loads(ours("view", "describe", view).stdout)["schema"]
     assert (schema["query"], schema["dialects"]) == ("SELECT 1", {"spark": "SELECT 1L", "flink": "VALUES 1"})
     assert "dialect" in ours("view", "alter", view, '[{"action": "dropDialect", "dialect": "x"}]', status=1).stderr
     ours("view", "rename", view, "w")
     assert ours.rows("view", "list", hosted.db) == [{"database": hosted.db, "view": "w"}]
     ours("view", "drop", f"{hosted.db}.w", "--yes")
-    assert "does not exist" in ours("view", "show", f"{hosted.db}.w", status=1).stderr
+    assert "does not exist" in ours("view", "describe", f"{hosted.db}.w", status=1).stderr
 
 
 def test_functions(hosted):
@@ -161,7 +161,7 @@ def test_functions(hosted):
     definitions = {"trino": {"type": "sql", "definition": "x * 2"}}
     ours("function", "create", function, json.dumps({"definitions": definitions}))
     ours("function", "alter", function, '[{"action": "updateComment", "comment": "doubles"}]')
-    shown = json.loads(ours("function", "show", function).stdout)
+    shown = json.loads(ours("function", "describe", function).stdout)
     assert (shown["definitions"], shown["comment"]) == (definitions, "doubles")
     assert "needs a letter" in ours("function", "create", f"{hosted.db}.1-2", '{"definitions": {}}', status=1).stderr
     ours("function", "drop", function, "--yes")

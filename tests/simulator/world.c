@@ -131,9 +131,9 @@ static void create_table(void) {
     for (size_t i = 0; i < CN_COUNT(world.favourites); i++) world.favourites[i] = (sim_kind)sim_below(SIM_KINDS);
     choose_options(&options);
     cenote_open_options access = {sizeof access, .store = world.checker.store};
-    cenote_definition definition = {sizeof definition, "id INT, part INT, v0 INT", .options = options.items,
-                                    .primary_key = world.has_key ? key : NULL,
-                                    .partition_by = world.is_partitioned ? partition : NULL};
+    cenote_table_definition definition = {sizeof definition, "id INT, part INT, v0 INT", .options = options.items,
+                                          .primary_key = world.has_key ? key : NULL,
+                                          .partition_by = world.is_partitioned ? partition : NULL};
     cenote_error err;
     if (cenote_table_create(world.context, SIM_ROOT, &access, &definition, 0, NULL, &err) != CENOTE_OK)
         sim_fail("the table was not created: %s", err.message);

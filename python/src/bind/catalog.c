@@ -61,10 +61,17 @@ static PyObject *catalog_open_table(cn_py_call *call) {
     return cn_py_from_handle(call, &cn_py_table, table);
 }
 
+static PyObject *catalog_find_table(cn_py_call *call) {
+    cenote_catalog *catalog = cn_py_catalog_of(call);
+    const char *database = cn_py_text(call, "database"), *name = cn_py_text(call, "name");
+    CN_PY_RUN(call, cenote_catalog_open_table(catalog, database, name, NULL, &call->error));
+    Py_RETURN_NONE;
+}
+
 static PyObject *catalog_create_table(cn_py_call *call) {
     cenote_catalog *catalog = cn_py_catalog_of(call);
     const char *database = cn_py_text(call, "database"), *name = cn_py_text(call, "name");
-    cenote_definition definition = cn_py_definition(call);
+    cenote_table_definition definition = cn_py_definition(call);
     uint64_t flags = cn_py_flags(call);
     cenote_table *table;
     CN_PY_RUN(call, cenote_catalog_create_table(catalog, database, name, &definition, flags, &table, &call->error));
@@ -105,6 +112,7 @@ const cn_py_function cn_py_catalog_functions[] = {
     CN_PY_FUNCTION(catalog_drop_database),
     CN_PY_FUNCTION(catalog_list_tables),
     CN_PY_FUNCTION(catalog_open_table),
+    CN_PY_FUNCTION(catalog_find_table),
     CN_PY_FUNCTION(catalog_create_table),
     CN_PY_FUNCTION(catalog_rename_table),
     CN_PY_FUNCTION(catalog_drop_table),

@@ -75,7 +75,7 @@ static PyObject *alter_named(cn_py_call *call, cenote_status (*alter)(cenote_cat
 static PyObject *catalog_list_views(cn_py_call *call) {
     return cn_py_list_of_database(call, cenote_catalog_list_views);
 }
-static PyObject *catalog_get_view(cn_py_call *call) { return get_named(call, cenote_catalog_get_view); }
+static PyObject *catalog_describe_view(cn_py_call *call) { return get_named(call, cenote_catalog_describe_view); }
 static PyObject *catalog_alter_view(cn_py_call *call) { return alter_named(call, cenote_catalog_alter_view); }
 static PyObject *catalog_drop_view(cn_py_call *call) { return cn_py_drop_named(call, cenote_catalog_drop_view); }
 
@@ -102,7 +102,9 @@ static PyObject *catalog_create_view(cn_py_call *call) {
 static PyObject *catalog_list_functions(cn_py_call *call) {
     return cn_py_list_of_database(call, cenote_catalog_list_functions);
 }
-static PyObject *catalog_get_function(cn_py_call *call) { return get_named(call, cenote_catalog_get_function); }
+static PyObject *catalog_describe_function(cn_py_call *call) {
+    return get_named(call, cenote_catalog_describe_function);
+}
 static PyObject *catalog_alter_function(cn_py_call *call) { return alter_named(call, cenote_catalog_alter_function); }
 static PyObject *catalog_drop_function(cn_py_call *call) {
     return cn_py_drop_named(call, cenote_catalog_drop_function);
@@ -146,10 +148,10 @@ const cn_py_function cn_py_rest_functions[] = {
     CN_PY_FUNCTION(catalog_request),           CN_PY_FUNCTION(catalog_credentials),
     CN_PY_FUNCTION(catalog_describe_database), CN_PY_FUNCTION(catalog_alter_database),
     CN_PY_FUNCTION(catalog_list_views),        CN_PY_FUNCTION(catalog_create_view),
-    CN_PY_FUNCTION(catalog_get_view),          CN_PY_FUNCTION(catalog_alter_view),
+    CN_PY_FUNCTION(catalog_describe_view),     CN_PY_FUNCTION(catalog_alter_view),
     CN_PY_FUNCTION(catalog_rename_view),       CN_PY_FUNCTION(catalog_drop_view),
     CN_PY_FUNCTION(catalog_list_functions),    CN_PY_FUNCTION(catalog_create_function),
-    CN_PY_FUNCTION(catalog_get_function),      CN_PY_FUNCTION(catalog_alter_function),
+    CN_PY_FUNCTION(catalog_describe_function), CN_PY_FUNCTION(catalog_alter_function),
     CN_PY_FUNCTION(catalog_drop_function),     CN_PY_FUNCTION(table_list_partitions),
     CN_PY_FUNCTION(table_register_partition),  CN_PY_FUNCTION(table_unregister_partition),
     CN_PY_FUNCTION(table_mark_partition_done), {0},

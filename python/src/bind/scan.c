@@ -10,7 +10,7 @@ static cenote_scan_options scan_options(cn_py_call *call) {
     options.tag = cn_py_text(call, "tag");
     options.as_of = cn_py_text(call, "as_of");
     options.batch_rows = cn_py_count(call, "batch_rows", NULL);
-    options.table_schema = cn_py_switch(call, "table_schema");
+    options.use_table_schema = cn_py_switch(call, "use_table_schema");
     options.monitor = cn_py_monitor(call);
     return options;
 }

@@ -26,8 +26,8 @@ static const struct ArrowSchema *without_column(cn_py_call *call, const struct A
     return view;
 }
 
-cenote_definition cn_py_definition(cn_py_call *call) {
-    cenote_definition definition = CENOTE_DEFINITION_INIT;
+cenote_table_definition cn_py_definition(cn_py_call *call) {
+    cenote_table_definition definition = CENOTE_TABLE_DEFINITION_INIT;
     definition.columns = cn_py_text(call, "columns");
     definition.schema = cn_py_schema(call, "schema");
     const char *row_kinds = cn_py_text(call, "row_kind_column");
@@ -52,7 +52,7 @@ static PyObject *table_create(cn_py_call *call) {
     cenote_context *context = cn_py_handle(call, "context", &cn_py_context);
     const char *location = cn_py_text(call, "location");
     cenote_open_options options = cn_py_open_options(call);
-    cenote_definition definition = cn_py_definition(call);
+    cenote_table_definition definition = cn_py_definition(call);
     uint64_t flags = cn_py_flags(call);
     cenote_table *table;
     CN_PY_RUN(call, cenote_table_create(context, location, &options, &definition, flags, &table, &call->error));

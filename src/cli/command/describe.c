@@ -14,6 +14,6 @@ const cn_command cn_describe_command = {
     .operands = "TABLE",
     .summary = "Shows a table's columns, keys, options, size and levels",
     .example = "cenote describe shop.orders",
-    .flags = {cn_branch_flags, cn_output_flags},
+    .flags = {cn_branch_flags, cn_output_flags, cn_text_output_flags},
     .run = run_describe,
 };

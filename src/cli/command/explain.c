@@ -17,6 +17,7 @@ const cn_command cn_explain_command = {
     .summary = "Shows what a read would touch and skip",
     .details = "It opens no data file. A read may skip more inside the files, by their own statistics and indexes.",
     .example = "cenote explain shop.orders --where 'id = 7'",
-    .flags = {cn_selection_flags, cn_time_travel_flags, cn_branch_flags, cn_override_flags, cn_output_flags},
+    .flags = {cn_selection_flags, cn_time_travel_flags, cn_branch_flags, cn_override_flags, cn_output_flags,
+              cn_text_output_flags},
     .run = run_explain,
 };

@@ -11,6 +11,6 @@ const cn_command cn_log_command = {
     .details = "In the graph, '*--o--o dev' is where the branch dev forks, with two commits of its own.\n"
                "For more columns, or to filter, read the system table: cenote read 'TABLE$snapshots'.",
     .example = "cenote log shop.orders",
-    .flags = {cn_branch_flags, cn_output_flags},
+    .flags = {cn_branch_flags, cn_output_flags, cn_text_output_flags},
     .run = run_log,
 };

@@ -87,7 +87,8 @@ const cn_command cn_expire_command = {
     .details = "Without --keep and --older-than, the table's options choose.\nWhat a tag, a consumer or any branch "
                "still needs always stays.",
     .example = "cenote expire shop.orders --keep 10 --older-than 7d",
-    .flags = {expire_flags, cn_dry_run_flags, cn_branch_flags, cn_override_flags, cn_output_flags},
+    .flags = {expire_flags, cn_dry_run_flags, cn_branch_flags, cn_override_flags, cn_output_flags,
+              cn_text_output_flags},
     .run = run_expire,
 };
 
@@ -114,6 +115,6 @@ const cn_command cn_vacuum_command = {
     .summary = "Deletes old files that no snapshot, tag or changelog of any branch reads",
     .details = "These are what failed writes and interrupted clean-ups leave. History itself is removed by expire.",
     .example = "cenote vacuum shop.orders --dry-run",
-    .flags = {vacuum_flags, cn_dry_run_flags, cn_branch_flags, cn_output_flags},
+    .flags = {vacuum_flags, cn_dry_run_flags, cn_branch_flags, cn_output_flags, cn_text_output_flags},
     .run = run_vacuum,
 };

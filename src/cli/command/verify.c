@@ -34,6 +34,6 @@ const cn_command cn_verify_command = {
     .details = "It checks all branches, unless one is named, and prints a row with advice for each finding.\nThe exit "
                "status is 1 if one is an error.",
     .example = "cenote verify shop.orders --deep",
-    .flags = {verify_flags, cn_branch_flags, cn_output_flags},
+    .flags = {verify_flags, cn_branch_flags, cn_output_flags, cn_text_output_flags},
     .run = run_verify,
 };

@@ -4,7 +4,7 @@
 #include "cli/output.h"
 
 typedef cenote_status (*list_fn)(cenote_catalog *, const char *, struct ArrowArrayStream *, cenote_error *);
-typedef cenote_status (*get_fn)(cenote_catalog *, const char *, const char *, char **, cenote_error *);
+typedef cenote_status (*describe_fn)(cenote_catalog *, const char *, const char *, char **, cenote_error *);
 typedef cenote_status (*alter_fn)(cenote_catalog *, const char *, const char *, const char *, cenote_error *);
 
 static cenote_status list(cn_session *session, list_fn call) {
@@ -15,7 +15,7 @@ static cenote_status list(cn_session *session, list_fn call) {
     return cn_output_rows(session, &rows);
 }
 
-static cenote_status show(cn_session *session, get_fn call) {
+static cenote_status describe(cn_session *session, describe_fn call) {
     char *json;
     CN_CLI_TRY(cn_session_open_catalog(session));
     CN_CLI_TRY(call(session->catalog, NULL, session->arguments.operands[0], &json, &session->error));
@@ -76,7 +76,7 @@ static cenote_status drop_view(cn_session *session, uint64_t flags) {
 }
 
 static cenote_status run_view_list(cn_session *session) { return list(session, cenote_catalog_list_views); }
-static cenote_status run_view_show(cn_session *session) { return show(session, cenote_catalog_get_view); }
+static cenote_status run_view_describe(cn_session *session) { return describe(session, cenote_catalog_describe_view); }
 static cenote_status run_view_alter(cn_session *session) { return alter(session, cenote_catalog_alter_view); }
 static cenote_status run_view_drop(cn_session *session) { return drop(session, "view", drop_view); }
 
@@ -98,12 +98,12 @@ const cn_command cn_view_list_command = {
     .run = run_view_list,
 };
 
-const cn_command cn_view_show_command = {
-    .name = "view show",
+const cn_command cn_view_describe_command = {
+    .name = "view describe",
     .operands = "NAME",
     .summary = "Prints a view as JSON",
-    .example = "cenote view show shop.large",
-    .run = run_view_show,
+    .example = "cenote view describe shop.large",
+    .run = run_view_describe,
 };
 
 const cn_command cn_view_alter_command = {
@@ -144,7 +144,9 @@ static cenote_status drop_function(cn_session *session, uint64_t flags) {
 }
 
 static cenote_status run_function_list(cn_session *session) { return list(session, cenote_catalog_list_functions); }
-static cenote_status run_function_show(cn_session *session) { return show(session, cenote_catalog_get_function); }
+static cenote_status run_function_describe(cn_session *session) {
+    return describe(session, cenote_catalog_describe_function);
+}
 static cenote_status run_function_alter(cn_session *session) { return alter(session, cenote_catalog_alter_function); }
 static cenote_status run_function_drop(cn_session *session) { return drop(session, "function", drop_function); }
 
@@ -169,12 +171,12 @@ const cn_command cn_function_list_command = {
     .run = run_function_list,
 };
 
-const cn_command cn_function_show_command = {
-    .name = "function show",
+const cn_command cn_function_describe_command = {
+    .name = "function describe",
     .operands = "NAME",
     .summary = "Prints a function as JSON",
-    .example = "cenote function show shop.twice",
-    .run = run_function_show,
+    .example = "cenote function describe shop.twice",
+    .run = run_function_describe,
 };
 
 const cn_command cn_function_alter_command = {

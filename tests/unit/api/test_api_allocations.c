@@ -110,7 +110,7 @@ static struct {
 } disk;
 
 static void start_again(lake *self) {
-    cenote_definition definition = CENOTE_DEFINITION_INIT;
+    cenote_table_definition definition = CENOTE_TABLE_DEFINITION_INIT;
     definition.columns = LAKE_COLUMNS;
     definition.primary_key = (const char *[]){disk.scenario->key, NULL};
     definition.options = disk.scenario->options;

@@ -9,7 +9,7 @@ static const char *tables(lake *self, const char *database) {
 }
 
 static cenote_status create(lake *self, const char *name, const char *columns, uint64_t flags, cenote_table **out) {
-    cenote_definition definition = CENOTE_DEFINITION_INIT;
+    cenote_table_definition definition = CENOTE_TABLE_DEFINITION_INIT;
     definition.columns = columns;
     return cenote_catalog_create_table(self->catalog, NULL, name, &definition, flags, out, &self->err);
 }
@@ -43,7 +43,7 @@ static void databases_and_tables_come_and_go(void **state) {
 
 static void info_gives_back_the_definition(void **state) {
     lake *self = *state;
-    cenote_definition definition = CENOTE_DEFINITION_INIT;
+    cenote_table_definition definition = CENOTE_TABLE_DEFINITION_INIT;
     definition.columns = "id INT, `a b` DECIMAL(9, 2) COMMENT 'price', day DATE";
     definition.primary_key = (const char *const[]){"id", "day", NULL};
     definition.partition_by = (const char *const[]){"day", NULL};

@@ -34,7 +34,7 @@ static cenote_value integer(int64_t value) { return (cenote_value){.kind = CENOT
 
 static void every_kind_of_value_finds_its_row(void **state) {
     lake *self = *state;
-    cenote_definition definition = CENOTE_DEFINITION_INIT;
+    cenote_table_definition definition = CENOTE_TABLE_DEFINITION_INIT;
     definition.columns = "id INT, b BOOLEAN, r DOUBLE, n DECIMAL(9, 2), s STRING, x BYTES, d DATE, t TIME(3), "
                          "ts TIMESTAMP(9), z TIMESTAMP(3) WITH LOCAL TIME ZONE";
     LAKE_OK(cenote_table_create(self->context, "/lake/t", &self->access, &definition, 0, &self->table, &self->err));

@@ -66,7 +66,7 @@ static void *commit_rows(void *argument) {
 
 static void threads_commit_through_one_staged_table(void **state) {
     lake *self = *state;
-    cenote_definition definition = CENOTE_DEFINITION_INIT;
+    cenote_table_definition definition = CENOTE_TABLE_DEFINITION_INIT;
     definition.columns = LAKE_COLUMNS;
     LAKE_OK(cenote_table_create(self->context, "/lake/t", &self->access, &definition, CENOTE_ON_COMMIT, &self->table,
                                 &self->err));

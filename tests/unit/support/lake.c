@@ -45,7 +45,7 @@ void lake_expect(lake *self, cenote_status actual, cenote_status expected, const
 }
 
 static void create_orders(lake *self, const char *const *key, const cenote_option *options) {
-    cenote_definition definition = CENOTE_DEFINITION_INIT;
+    cenote_table_definition definition = CENOTE_TABLE_DEFINITION_INIT;
     definition.columns = LAKE_COLUMNS;
     definition.primary_key = key;
     definition.options = options;
