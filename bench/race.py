@@ -1,19 +1,24 @@
-"""Runs one case: a first, untimed run whose rows are checked, then timed runs with the contenders taking turns."""
+"""Runs one case. Each contender in turn has an untimed run whose rows are checked, and then its timed runs.
+
+Those follow each other with no rival in between. A virtual machine may hand memory that lies free for two seconds back
+to its host, and a contender that must claim it again for every run can be several times slower than it really is.
+"""
 
 import contextlib
 import dataclasses
+import math
 import statistics
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.cases import Case, Trial
-from bench.contenders import OURS, PLAIN_TOOLS, DropOutError, Timing
+from bench.contenders import JAVA, OURS, PLAIN_TOOLS, DropOutError, Timing
 from bench.entrants import ENTRANTS, WRITERS, Entrant
 from bench.floor import codec_seconds
 from bench.tables import Tables
 
-# After two timed runs, a rival that is this much slower than another of its kind cannot be the fastest, and stops.
-HOPELESS_RATIO = 3
+# Once warm, a rival that is this much slower than another of its kind cannot be the fastest, and stops.
+HOPELESS_RATIO = 2
 HOPELESS_SECONDS = 2
 
 
@@ -68,31 +73,33 @@ def timed_run(tables: Tables, case: Case, entrant: Entrant, result: Result) -> N
         raise DropOutError(f"kept {result.timings[-1].count} commits of {trial.expected * WRITERS}")
 
 
-def is_hopeless(result: Result, results: list[Result]) -> bool:
-    if result.contender == OURS or len(result.timings) < 2:
-        return False
-    kind = result.contender in PLAIN_TOOLS
-    alike = [other for other in results[1:] if other.timings and (other.contender in PLAIN_TOOLS) == kind]
-    best = min(timing.seconds for timing in result.timings)
-    return best > max(HOPELESS_SECONDS, HOPELESS_RATIO * min(other.seconds for other in alike))
+def fastest_alike(name: str, finished: list[Result]) -> float:
+    """The best time so far among the rivals of the same kind."""
+    alike = [other for other in finished[1:] if (other.contender in PLAIN_TOOLS) == (name in PLAIN_TOOLS)]
+    return min((other.seconds for other in alike if other.timings), default=math.inf)
+
+
+def take_turn(tables: Tables, case: Case, result: Result, threads: int, runs: int, to_beat: float) -> None:
+    with contextlib.closing(ENTRANTS[case.entrant](result.contender, threads)) as entrant:
+        first_run(tables, case, entrant, result, threads)
+        for _ in range(runs):
+            timed_run(tables, case, entrant, result)
+            best = min(timing.seconds for timing in result.timings)
+            is_warm = len(result.timings) >= (2 if result.contender == JAVA else 1)
+            if is_warm and best > max(HOPELESS_SECONDS, HOPELESS_RATIO * to_beat):
+                return
 
 
 def race(tables: Tables, case: Case, names: list[str], threads: int, runs: int) -> list[Result]:
     """Cenote comes first. A rival may drop out, but Cenote may not."""
-    results = [Result(name) for name in names]
-    with contextlib.ExitStack() as stack:
-        entrants = [stack.enter_context(contextlib.closing(ENTRANTS[case.entrant](name, threads))) for name in names]
-        for run in range(runs + 1):
-            for entrant, result in zip(entrants, results, strict=True):
-                try:
-                    if run == 0:
-                        first_run(tables, case, entrant, result, threads)
-                    elif not result.dropped and not is_hopeless(result, results):
-                        timed_run(tables, case, entrant, result)
-                except DropOutError as failure:
-                    if result.contender == OURS:
-                        raise SystemExit(f"{case.name}: {OURS} {failure}") from None
-                    entrant.close()
-                    result.dropped = str(failure)
-                    result.timings.clear()
+    results: list[Result] = []
+    for name in names:
+        result = Result(name)
+        try:
+            take_turn(tables, case, result, threads, runs, fastest_alike(name, results))
+        except DropOutError as failure:
+            if name == OURS:
+                raise SystemExit(f"{case.name}: {OURS} {failure}") from None
+            result = Result(name, dropped=str(failure))
+        results.append(result)
     return results

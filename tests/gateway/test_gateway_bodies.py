@@ -199,3 +199,18 @@ def test_large_bodies_at_once_get_their_own_md5(s3, key):
     bodies = [noise[n : n + size] for n, size in enumerate([(2 << 20) + 1, 4 << 20, (6 << 20) - 1, 8 << 20])]
     etags = at_once(lambda n: s3.put(f"{key}/{n}", bodies[n]).headers["ETag"], len(bodies))
     assert etags == [f'"{hashlib.md5(body).hexdigest()}"' for body in bodies]
+
+
+def test_an_object_too_long_to_stay_cached_comes_back_whole_and_in_ranges(gateway, s3, key):
+    noise, repeats = random.Random(9).randbytes((1 << 20) + 1), 270
+    size = len(noise) * repeats
+    client = gateway.s3.client()
+    client.put_object(Bucket=s3.bucket, Key=key, Body=noise * repeats)
+    for start, end in ((0, size), (5 * len(noise) + 3, size - 7)):
+        asked = {"Range": f"bytes={start}-{end - 1}"} if start else {}
+        body = client.get_object(Bucket=s3.bucket, Key=key, **asked)["Body"]
+        for at in range(start, end, len(noise)):
+            turn = at % len(noise)
+            assert body.read(len(noise)) == (noise[turn:] + noise[:turn])[: end - at]
+        assert body.read() == b""
+    client.delete_object(Bucket=s3.bucket, Key=key)

@@ -3,6 +3,7 @@
  * So a refusal waits for a small body, to keep the connection, and for the rest of a body that has begun. */
 #include "server/http/dispatch.h"
 
+#include "server/http/file_body.h"
 #include "server/http/head.h"
 #include "server/http/socket.h"
 
@@ -84,8 +85,7 @@ static cenote_status consume(const cn_service *service, visit *self, cn_bytes pi
 static struct MHD_Response *make_response(cn_outgoing *reply) {
     if (reply->file < 0)
         return cn_mhd.create_response_from_buffer(reply->body.size, reply->body.data, MHD_RESPMEM_PERSISTENT);
-    struct MHD_Response *response =
-        cn_mhd.create_response_from_fd_at_offset64(reply->file_size, reply->file, reply->file_offset);
+    struct MHD_Response *response = cn_file_response(reply->file, reply->file_offset, reply->file_size);
     if (response) reply->file = -1;
     return response;
 }

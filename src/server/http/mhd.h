@@ -10,7 +10,7 @@
 #define CN_MHD_FUNCTIONS(X) \
     X(start_daemon) X(stop_daemon) X(get_connection_values) X(get_connection_info) \
     X(create_response_from_buffer) X(create_response_from_fd_at_offset64) X(add_response_header) \
-    X(queue_response) X(destroy_response)
+    X(create_response_from_callback) X(queue_response) X(destroy_response)
 /* clang-format on */
 
 #define CN_MHD_POINTER(name) __typeof__(MHD_##name) *(name);

@@ -1,6 +1,8 @@
 /* draft.c: writes a file and moves it into place. */
 #include "server/gateway/disk/draft.h"
 
+#include "server/http/page_cache.h"
+
 #include <stdio.h>
 
 enum { WRITE_BACK_BYTES = 4 << 20, COPY_BUFFER_BYTES = 256 << 10 };
@@ -15,7 +17,12 @@ cenote_status cn_object_draft_open(cn_volume *volume, cn_object_draft *out, ceno
     return CENOTE_OK;
 }
 
+static void forget_pages(const cn_object_draft *draft, uint64_t size) {
+    cn_page_cache_forget(draft->file.number, draft->start_bytes, draft->start_bytes + size);
+}
+
 void cn_object_draft_clear(cn_object_draft *draft) {
+    if (draft->file.is_open) forget_pages(draft, draft->size_bytes);
     if (draft->name[0] && !draft->is_assembly) unlinkat(draft->folder, draft->name, 0);
     cn_descriptor_clear(&draft->file);
     *draft = (cn_object_draft){0};
@@ -25,10 +32,10 @@ void cn_object_draft_clear(cn_object_draft *draft) {
 static void note_growth(cn_object_draft *draft, uint64_t size) {
     draft->size_bytes += size;
     uint64_t start = draft->written_back_bytes, end = draft->size_bytes - draft->size_bytes % WRITE_BACK_BYTES;
-    if (end > start)
-        sync_file_range(draft->file.number, (off_t)(draft->start_bytes + start), (off_t)(end - start),
-                        SYNC_FILE_RANGE_WRITE);
-    draft->written_back_bytes = CN_MAX(start, end);
+    if (end <= start) return;
+    sync_file_range(draft->file.number, (off_t)(draft->start_bytes + start), (off_t)(end - start), SYNC_FILE_RANGE_WRITE);
+    forget_pages(draft, start);
+    draft->written_back_bytes = end;
 }
 
 cenote_status cn_object_draft_write(cn_object_draft *draft, cn_bytes bytes, cenote_error *err) {

@@ -5,8 +5,6 @@
 #include "server/gateway/operations/conditions.h"
 #include "server/gateway/operations/metadata.h"
 
-#include <fcntl.h>
-
 /* Up to this size, sending the head and the body in one call beats sendfile. */
 enum { SMALL_READ_BYTES = 32 << 10 };
 
@@ -54,7 +52,6 @@ cenote_status cn_get_object(cn_gateway_call *call, cenote_error *err) {
     if (span.size == 0) return CENOTE_OK;
     if (span.size <= SMALL_READ_BYTES && strcmp(call->incoming->request.method, "GET") == 0)
         return cn_disk_read(file.number, span.offset, span.size, "the object", &reply->body, err);
-    (void)posix_fadvise(file.number, 0, 0, POSIX_FADV_SEQUENTIAL); /* widens the disk's read-ahead */
     reply->file = CN_MOVE(file).number;
     reply->file_offset = span.offset;
     reply->file_size = span.size;
