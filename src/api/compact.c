@@ -1,5 +1,6 @@
 /* compact.c: the public functions of compact.h. */
 #include "api/commit.h"
+#include "api/history.h"
 #include "history/upkeep/upkeep.h"
 #include "meta/refusals.h"
 #include "table/plain/plain.h"
@@ -54,8 +55,9 @@ static cenote_status set_bucket_count(cenote_table *table, int32_t bucket_count,
                                       cenote_table **out, cenote_error *err) {
     cenote_schema_change change = {sizeof change, CENOTE_SET_OPTION, "bucket", NULL};
     CN_SET(change.value, cn_arena_printf(arena, "%d", bucket_count), err);
+    CN_TRY(cn_api_reopen_same(table, NULL, err)); /* a server alters by name */
     CN_TRY(cenote_table_alter(table, &change, 1, dry_run ? CENOTE_DRY_RUN : 0, err));
-    return cenote_table_reopen(table, NULL, table->table->overrides.items, out, err);
+    return cenote_table_reopen(table, NULL, NULL, out, err);
 }
 
 cenote_status cenote_table_rescale(cenote_table *table, int32_t bucket_count, const cenote_compact_options *options,

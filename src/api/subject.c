@@ -1,18 +1,16 @@
 /* subject.c: checks that a handle still stands for a table whose history can be worked on. */
 #include "api/history.h"
 
+#include "meta/stored_schema.h"
+
 /* A name can pass to another table while a handle is open. As for a commit, that shows in the handle's schema. */
 static cenote_status confirm_table(const cn_table *ours, const cn_site *site, cenote_error *err) {
-    CN_AUTO(cn_arena) scratch = {0};
-    cn_schema stored;
+    cn_schema_fate fate = CN_SCHEMA_STANDS;
     bool is_other = strcmp(ours->site.root, site->root) != 0;
-    if (!is_other && !cn_schema_is_plain(&ours->schema)) {
-        cenote_status status = cn_schema_load(site, ours->schema.id, &scratch, &stored, err);
-        if (status == CENOTE_OK)
-            is_other = !cn_schema_same_layout(&stored, &ours->schema);
-        else /* With no table there at all, the work itself says what is missing. */
-            CN_TRY(status == CENOTE_NOT_FOUND ? cn_site_id_exists(site, "schema", 0, &is_other, err) : status);
-    }
+    if (!is_other && !cn_schema_is_plain(&ours->schema)) CN_TRY(cn_schema_find_fate(site, &ours->schema, &fate, err));
+    is_other |= fate == CN_SCHEMA_REPLACED;
+    /* With no table there at all, the work itself says what is missing. */
+    if (fate == CN_SCHEMA_GONE) CN_TRY(cn_site_id_exists(site, "schema", 0, &is_other, err));
     if (!is_other) return CENOTE_OK;
     return cn_fail(err, CENOTE_CONFLICT, "the table at %s was dropped, renamed or replaced after it was opened",
                    ours->site.root);

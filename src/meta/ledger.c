@@ -6,7 +6,9 @@
  * I4. Where a hold keeps nobody out, commits and an expiry can. So the snapshot's place is confirmed afterwards. */
 #include "meta/hold.h"
 
+#include "meta/last_id.h"
 #include "meta/manifest.h"
+#include "meta/stored_schema.h"
 #include "meta/tag.h"
 
 #define STRAY_CHECKS 2
@@ -20,11 +22,11 @@ typedef struct {
 static cenote_status ledger_latest(cn_ledger *base, const cn_snapshot *known, cn_arena *arena, const cn_snapshot **out,
                                    cenote_error *err) {
     const cn_site *site = ((store_ledger *)base)->site;
-    bool moved_on = true;
-    if (known) CN_TRY(cn_site_id_exists(site, "snapshot", known->id + 1, &moved_on, err));
-    if (moved_on) return cn_snapshot_latest(site, arena, out, err);
+    int64_t id = 0;
+    if (known) CN_TRY(cn_last_snapshot_id(site, known->id, &id, err));
     *out = known;
-    return CENOTE_OK;
+    if (!known || id != known->id) CN_TRY(cn_snapshot_find(site, id, arena, out, err));
+    return *out ? CENOTE_OK : cn_snapshot_latest(site, arena, out, err);
 }
 
 static cenote_status confirm_parent(const cn_site *site, const cn_snapshot *parent, cn_arena *scratch,
@@ -46,17 +48,15 @@ static cenote_status confirm_parent(const cn_site *site, const cn_snapshot *pare
 
 /* The commit checked its schemas before it waited for the hold. Whoever had that may have dropped the branch, replaced
  * a schema, or redefined a table that had no snapshot. A retry finds out which. */
-static cenote_status confirm_schemas(const cn_site *site, const cn_publication *publication, cn_arena *scratch,
-                                     cenote_error *err) {
+static cenote_status confirm_schemas(const cn_site *site, const cn_publication *publication, cenote_error *err) {
     const cn_schema *written = publication->config->schema;
     int64_t latest_id = publication->snapshot->schema_id;
     bool has_latest = true, has_later = false;
-    cn_schema stored;
-    cenote_status status = cn_schema_load(site, written->id, scratch, &stored, err);
-    if (status != CENOTE_NOT_FOUND) CN_TRY(status);
+    cn_schema_fate fate;
+    CN_TRY(cn_schema_find_fate(site, written, &fate, err));
     if (latest_id != written->id) CN_TRY(cn_site_id_exists(site, "schema", latest_id, &has_latest, err));
     if (!publication->parent) CN_TRY(cn_site_id_exists(site, "schema", latest_id + 1, &has_later, err));
-    if (status == CENOTE_OK && cn_schema_same_layout(&stored, written) && has_latest && !has_later) return CENOTE_OK;
+    if (fate == CN_SCHEMA_STANDS && has_latest && !has_later) return CENOTE_OK;
     return cn_fail(err, CENOTE_CONFLICT, "the table's schemas changed during the commit");
 }
 
@@ -133,7 +133,7 @@ static cenote_status ledger_publish(cn_ledger *base, const cn_publication *publi
     const char *path;
     CN_SET(path, cn_site_id_path(site, "snapshot", snapshot->id, &scratch), err);
     CN_TRY(confirm_parent(site, publication->parent, &scratch, err));
-    if (cn_hold_excludes(&hold) && publication->config) CN_TRY(confirm_schemas(site, publication, &scratch, err));
+    if (cn_hold_excludes(&hold) && publication->config) CN_TRY(confirm_schemas(site, publication, err));
     if (publication->keeper) CN_TRY(confirm_keeper(site, publication, &scratch, err));
     CN_TRY(cn_hold_confirm(&hold, err));
 

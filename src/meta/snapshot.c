@@ -4,10 +4,11 @@
 #include "meta/snapshot.h"
 
 #include "column/value_text.h"
+#include "meta/last_id.h"
 
 #include <stdio.h>
 
-/* How far to follow snapshots past a stale hint before listing the directory instead. */
+/* How far to follow snapshots back from a stale EARLIEST before listing the directory instead. */
 #define MAX_PROBES 8
 #define MAX_LISTINGS 5
 
@@ -70,23 +71,12 @@ static cenote_status find_by_listing(const cn_site *site, cn_hint end, cn_arena 
     }
 }
 
-static cenote_status find_end(const cn_site *site, cn_hint end, cn_arena *arena, const cn_snapshot **out,
-                              cenote_error *err) {
-    int64_t id, step = end == CN_HINT_LATEST ? 1 : -1;
-    CN_TRY(cn_hint_read(site, end, &id, err));
-    for (int probes = 0; id > 0 && probes < MAX_PROBES; probes++, id += step) {
-        bool goes_on = false;
-        if (id + step > 0) CN_TRY(cn_site_id_exists(site, "snapshot", id + step, &goes_on, err));
-        if (goes_on) continue;
-        CN_TRY(cn_snapshot_find(site, id, arena, out, err));
-        if (*out) return CENOTE_OK;
-        break;
-    }
-    return find_by_listing(site, end, arena, out, err);
-}
-
 cenote_status cn_snapshot_latest(const cn_site *site, cn_arena *arena, const cn_snapshot **out, cenote_error *err) {
-    return find_end(site, CN_HINT_LATEST, arena, out, err);
+    int64_t id;
+    CN_TRY(cn_hint_read(site, CN_HINT_LATEST, &id, err));
+    if (id > 0) CN_TRY(cn_last_snapshot_id(site, id, &id, err));
+    CN_TRY(cn_snapshot_find(site, id, arena, out, err));
+    return *out ? CENOTE_OK : find_by_listing(site, CN_HINT_LATEST, arena, out, err);
 }
 
 cenote_status cn_snapshot_check_never_had_one(const cn_site *site, cenote_error *err) {
@@ -105,7 +95,17 @@ cenote_status cn_snapshot_check_never_had_one(const cn_site *site, cenote_error 
 }
 
 cenote_status cn_snapshot_earliest(const cn_site *site, cn_arena *arena, const cn_snapshot **out, cenote_error *err) {
-    return find_end(site, CN_HINT_EARLIEST, arena, out, err);
+    int64_t id;
+    CN_TRY(cn_hint_read(site, CN_HINT_EARLIEST, &id, err));
+    for (int probes = 0; id > 0 && probes < MAX_PROBES; probes++, id--) {
+        bool has_older = false;
+        if (id > 1) CN_TRY(cn_site_id_exists(site, "snapshot", id - 1, &has_older, err));
+        if (has_older) continue;
+        CN_TRY(cn_snapshot_find(site, id, arena, out, err));
+        if (*out) return CENOTE_OK;
+        break;
+    }
+    return find_by_listing(site, CN_HINT_EARLIEST, arena, out, err);
 }
 
 cenote_status cn_snapshot_at_id(const cn_site *site, int64_t id, cn_arena *arena, const cn_snapshot **out,
@@ -137,6 +137,9 @@ cenote_status cn_snapshot_at_time(const cn_site *site, int64_t time_ms, cn_arena
             low = middle + 1;
         }
     }
+    if (before && after && after->id > before->id + 1)
+        return cn_fail(err, CENOTE_CORRUPT,
+                       "snapshot %" PRId64 " is missing, and may be the one of that time; see verify", before->id + 1);
     if (before) {
         *out = before;
         return CENOTE_OK;

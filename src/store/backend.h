@@ -14,6 +14,9 @@ struct cenote_store {
     cenote_status (*select)(void *state, const char *path, cenote_store **out, cenote_error *err);
     /* Set alone in a store that stands for another, which changes with time. `*out` is a new reference. */
     cenote_status (*lease)(void *state, cenote_store **out, cenote_error *err);
+    /* For cn_store_visit_names, in a backend that has a cheaper way than `list`. */
+    cenote_status (*list_names)(void *state, const char *directory, const char *after, cenote_list_fn visit,
+                                void *listing, cenote_error *err);
     bool renames_files; /* its `rename_directory` does */
     cenote_context *context;
     atomic_size_t references;

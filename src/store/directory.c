@@ -1,6 +1,7 @@
 /* directory.c: listings, trees and locks. A backend without real directories has only keys, and a directory is then
  * the keys that share a prefix, or an empty marker whose key ends in "/". */
 #include "store/backend.h"
+#include "store/names.h"
 
 enum { MAX_LOCK_PAUSE_MS = 16 };
 
@@ -24,6 +25,15 @@ static cenote_status list_raw(cenote_store *store, const char *directory, cenote
     CN_AUTO(cn_route) route = {0};
     CN_TRY(cn_store_route(store, directory, &route, err));
     return route.backend->ops.list(route.backend->state, route.path, depth, collect, out, err);
+}
+
+cenote_status cn_store_visit_names(cenote_store *store, const char *directory, const char *after, cenote_list_fn visit,
+                                   void *listing, cenote_error *err) {
+    CN_AUTO(cn_route) route = {0};
+    CN_TRY(cn_store_route(store, directory, &route, err));
+    const cenote_store *backend = route.backend;
+    if (backend->list_names) return backend->list_names(backend->state, route.path, after, visit, listing, err);
+    return backend->ops.list(backend->state, route.path, CENOTE_LIST_CHILDREN, visit, listing, err);
 }
 
 static int compare_entries(const void *left, const void *right) {

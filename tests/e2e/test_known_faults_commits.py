@@ -65,3 +65,21 @@ def test_eight_writers_at_once_take_eight_snapshots(cenote, list_files):
 )
 def test_sixteen_processes_that_commit_ten_times_lose_and_repeat_nothing(cenote, list_files, definition):
     check_racing_commits(cenote, list_files, writers=16, commits=10, **definition)
+
+
+@pytest.mark.parametrize("lost", [[2], [2, 3, 4]], ids=["one", "several"])
+def test_a_hint_that_names_the_snapshot_before_a_gap_hides_nothing(cenote, make_table, list_files, lost):
+    make_table([])
+    later = records("id p", *((number, "c") for number in range(4, 9)))
+    cenote("alter", "t", "set", "write-only=true")
+    for row in later[:-1]:
+        cenote.write("t", [row])
+    folder = cenote.table_path("t") / "snapshot"
+    for number in lost:
+        (folder / f"snapshot-{number}").unlink()
+    (folder / "LATEST").write_text("1")
+    assert_same_rows(cenote.read("t"), ROWS + later[:-1])
+    cenote.write("t", later[-1:])
+    assert snapshot_ids(list_files("t")) == [number for number in range(1, 7) if number not in lost]
+    (folder / "LATEST").unlink()
+    assert_same_rows(cenote.read("t"), ROWS + later)

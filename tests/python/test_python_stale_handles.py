@@ -9,6 +9,7 @@ CHANGES = {
     "delete": lambda table: table.delete("true"),
     "rollback": lambda table: table.rollback(snapshot=1),
     "merge": lambda table: table.merge_branch("b"),
+    "rescale": lambda table: table.rescale(4),
 }
 HISTORY = {
     "tag": lambda table: table.create_tag("v1"),
@@ -18,10 +19,10 @@ HISTORY = {
 
 
 def assert_all_refused(catalog, changes):
-    stale = catalog.create_table("d.t", "id INT, v STRING")
+    stale = catalog.create_table("d.t", "id INT, v STRING", options={"bucket": "1", "bucket-key": "id"})
     stale.write({"id": [1], "v": ["old"]})
     catalog.drop_table("d.t")
-    successor = catalog.create_table("d.t", "n BIGINT")
+    successor = catalog.create_table("d.t", "n BIGINT", options={"bucket": "1", "bucket-key": "n"})
     for n in range(3):
         successor.write({"n": [n]})
     successor.create_branch("b")
@@ -30,6 +31,7 @@ def assert_all_refused(catalog, changes):
         with pytest.raises(cenote.ConflictError, match="after it was opened"):
             change(stale)
     assert sorted(successor.scan().to_arrow()["n"].to_pylist()) == [0, 1, 2]
+    assert catalog.table("d.t").options["bucket"] == "1"
 
 
 def test_on_a_directory(tmp_path):

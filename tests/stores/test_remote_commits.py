@@ -10,6 +10,7 @@ from support.command import Cenote
 from support.fake_bucket import error
 from support.http_mock import MockServer, Reply, forward_to
 from support.layout import snapshot_ids
+from support.object_stores import BUCKET
 from support.rows import assert_same_rows, records
 from support.store_checks import at_once, check_racing_commits, check_special_partition_values
 
@@ -150,3 +151,20 @@ def test_pypaimon_reads_what_cenote_wrote_to_minio(minio, tmp_path, pypaimon):
     assert "1 of the last 3 snapshots" in findings["other writers"]["detail"]
     warnings = [cenote.write("t", records("id p v", (4, "a", "ours"))).stderr.count("no lock is shared") for _ in "12"]
     assert warnings == [1, 0]
+
+
+@pytest.mark.parametrize(("hinted", "last"), [(1, 3), (8, 12), (1234, 4321), (9500, 10100), (1234, 10100)])
+def test_a_commit_goes_beyond_a_gap_however_the_names_sort(endpoint, remote, hinted, last):
+    remote.create("t", "n INT", options={"write-only": "true"})
+    client, folder = endpoint.client(), f"{remote.warehouse.split('/', 3)[3]}/default.db/t/snapshot"
+    remote.write("t", [{"n": 1}])
+    remote.write("t", [{"n": 2}])
+    first, second = (json.load(client.get_object(Bucket=BUCKET, Key=f"{folder}/snapshot-{n}")["Body"]) for n in (1, 2))
+    client.delete_object(Bucket=BUCKET, Key=f"{folder}/snapshot-2")
+    history = {hinted: first, last: second} | ({9900: first} if (hinted, last) == (1234, 10100) else {})
+    for number, snapshot in history.items():
+        client.put_object(Bucket=BUCKET, Key=f"{folder}/snapshot-{number}", Body=json.dumps(snapshot | {"id": number}))
+    client.put_object(Bucket=BUCKET, Key=f"{folder}/LATEST", Body=str(hinted))
+    assert remote.count("t") == 2
+    remote.write("t", [{"n": 3}])
+    assert_same_rows(remote.read("t", snapshot=last + 1), records("n", 1, 2, 3))

@@ -76,6 +76,7 @@ typedef struct walk {
     cn_buffer path; /* of the entry being visited; the system's limit on its size bounds the depth */
     size_t root_size;
     cenote_status (*on_entry)(struct walk *self, int parent, const char *name, cenote_error *err);
+    bool names_suffice; /* so a plain file goes to `visit` as it is */
     cenote_list_depth depth;
     cenote_list_fn visit;
     void *listing;
@@ -99,6 +100,10 @@ static cenote_status walk_directory(walk *self, cenote_error *err) {
         const struct dirent *entry = readdir(directory);
         if (!entry) return errno ? cn_fail_errno(err, errno, "list", cn_buffer_text(&self->path)) : CENOTE_OK;
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0) continue;
+        if (self->names_suffice && entry->d_type == DT_REG) {
+            CN_TRY(self->visit(self->listing, entry->d_name, &(cenote_file_info){0}, err));
+            continue;
+        }
         cn_buffer_append_byte(&self->path, '/');
         cn_buffer_append_text(&self->path, entry->d_name);
         CN_TRY(cn_buffer_check(&self->path, err));
@@ -118,6 +123,20 @@ static cenote_status list_entry(walk *self, int parent, const char *name, cenote
     return self->visit(self->listing, cn_buffer_text(&self->path) + self->root_size + 1, &info, err);
 }
 
+static cenote_status list_from(walk *self, const char *directory, cenote_error *err) {
+    self->on_entry = list_entry;
+    cn_buffer_append_text(&self->path, directory);
+    self->root_size = self->path.size;
+    return walk_directory(self, err);
+}
+
+cenote_status cn_local_list_names(void *state, const char *directory, const char *after, cenote_list_fn visit,
+                                  void *listing, cenote_error *err) {
+    (void)state, (void)after;
+    CN_AUTO(walk) self = {.names_suffice = true, .visit = visit, .listing = listing};
+    return list_from(&self, directory, err);
+}
+
 static cenote_status local_list(void *state, const char *directory, cenote_list_depth depth, cenote_list_fn visit,
                                 void *listing, cenote_error *err) {
     (void)state;
@@ -128,10 +147,8 @@ static cenote_status local_list(void *state, const char *directory, cenote_list_
         cenote_file_info info = cn_local_file_info(&status);
         return S_ISDIR(status.st_mode) ? visit(listing, "", &info, err) : CENOTE_OK;
     }
-    CN_AUTO(walk) self = {.on_entry = list_entry, .depth = depth, .visit = visit, .listing = listing};
-    cn_buffer_append_text(&self.path, directory);
-    self.root_size = self.path.size;
-    return walk_directory(&self, err);
+    CN_AUTO(walk) self = {.depth = depth, .visit = visit, .listing = listing};
+    return list_from(&self, directory, err);
 }
 
 static cenote_status remove_entry(walk *self, int parent, const char *name, cenote_error *err) {

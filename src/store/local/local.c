@@ -9,6 +9,7 @@ cenote_status cn_local_store_open(cenote_context *context, cenote_store **out, c
     cn_local_add_writing(&ops);
     cn_local_add_directories(&ops);
     CN_TRY(cn_store_new(context, &ops, context, out, err));
+    (*out)->list_names = cn_local_list_names;
     (*out)->renames_files = true;
     return CENOTE_OK;
 }

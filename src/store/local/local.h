@@ -10,6 +10,8 @@ CN_CHECKED cenote_status cn_local_store_open(cenote_context *context, cenote_sto
 void cn_local_add_reading(cenote_store_ops *ops);
 void cn_local_add_writing(cenote_store_ops *ops);
 void cn_local_add_directories(cenote_store_ops *ops);
+cenote_status cn_local_list_names(void *state, const char *directory, const char *after, cenote_list_fn visit,
+                                  void *listing, cenote_error *err);
 
 struct stat;
 cenote_file_info cn_local_file_info(const struct stat *status);

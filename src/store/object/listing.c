@@ -13,6 +13,7 @@ typedef struct {
     cenote_list_depth depth;
     cenote_list_fn visit;
     void *listing;
+    const char *after;     /* the name past which to start, or NULL */
     cn_buffer name, token; /* an empty token ends the listing */
     cn_map seen_tokens;
     size_t entries, empty_pages;
@@ -78,15 +79,17 @@ static cenote_status take_token(pager *self, const cn_call *call, cenote_error *
 
 static cenote_status list_page(pager *self, cn_object_store *store, const char *directory, cenote_error *err) {
     CN_AUTO(cn_call) call = {.reply_root = "ListBucketResult"};
-    const char *prefix;
+    const char *prefix, *start = NULL;
     CN_TRY(cn_call_init_on_bucket(&call, store, "GET", directory, &prefix, err));
     if (prefix[0] && !cn_ends_with(prefix, "/")) CN_SET(prefix, cn_arena_printf(&call.arena, "%s/", prefix), err);
+    if (self->after && !self->token.size) CN_SET(start, cn_arena_printf(&call.arena, "%s%s", prefix, self->after), err);
     const cn_pair query[] = {
         {"list-type", "2"},
         {"encoding-type", "url"},
         {"prefix", prefix},
         {"delimiter", self->depth == CENOTE_LIST_TREE ? NULL : "/"},
         {"max-keys", self->depth == CENOTE_LIST_ANY ? "1" : "1000"},
+        {"start-after", start},
         {"continuation-token", self->token.size ? cn_buffer_text(&self->token) : NULL},
     };
     for (size_t i = 0; i < CN_COUNT(query); i++) CN_TRY(cn_call_parameter(&call, query[i].name, query[i].value, err));
@@ -101,11 +104,21 @@ static cenote_status list_page(pager *self, cn_object_store *store, const char *
     return take_token(self, &call, err);
 }
 
+static cenote_status list_pages(pager *self, cn_object_store *store, const char *directory, cenote_error *err) {
+    do {
+        CN_TRY(list_page(self, store, directory, err));
+    } while (self->token.size);
+    return CENOTE_OK;
+}
+
 cenote_status cn_object_list(void *state, const char *directory, cenote_list_depth depth, cenote_list_fn visit,
                              void *listing, cenote_error *err) {
     CN_AUTO(pager) self = {.depth = depth, .visit = visit, .listing = listing};
-    do {
-        CN_TRY(list_page(&self, state, directory, err));
-    } while (self.token.size);
-    return CENOTE_OK;
+    return list_pages(&self, state, directory, err);
+}
+
+cenote_status cn_object_list_names(void *state, const char *directory, const char *after, cenote_list_fn visit,
+                                   void *listing, cenote_error *err) {
+    CN_AUTO(pager) self = {.depth = CENOTE_LIST_CHILDREN, .visit = visit, .listing = listing, .after = after};
+    return list_pages(&self, state, directory, err);
 }

@@ -45,6 +45,7 @@ cenote_status cn_object_store_open(cenote_context *context, const cn_dialect *di
                               .mutex = PTHREAD_MUTEX_INITIALIZER};
     CN_AUTO(cn_store_ref) store = NULL;
     CN_TRY(cn_store_new(context, &ops, self, &store, err));
+    store->list_names = cn_object_list_names;
     CN_TRY(cn_options_set_all(&self->options, &self->arena, options->items, err));
     CN_TRY(cn_http_open(&self->http, err));
     *out = CN_MOVE(store);

@@ -17,6 +17,8 @@ CN_CHECKED cenote_status cn_object_holds(cn_object_store *store, const char *pat
 /* listing.c */
 cenote_status cn_object_list(void *state, const char *directory, cenote_list_depth depth, cenote_list_fn visit,
                              void *listing, cenote_error *err);
+cenote_status cn_object_list_names(void *state, const char *directory, const char *after, cenote_list_fn visit,
+                                   void *listing, cenote_error *err);
 
 /* create.c */
 cenote_status cn_object_create(void *state, const char *path, cenote_bytes bytes, int *exclusive, cenote_error *err);

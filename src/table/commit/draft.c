@@ -2,6 +2,7 @@
 #include "table/commit/draft.h"
 
 #include "meta/refusals.h"
+#include "meta/stored_schema.h"
 #include "table/commit/check.h"
 #include "table/commit/upgrades.h"
 
@@ -94,11 +95,10 @@ static cenote_status update_indexes(const cn_commit_job *job, cn_draft *draft, c
 }
 
 /* New files name their schema by its id, which another table at the same path would give to other columns. */
-static cenote_status confirm_table(const cn_site *site, const cn_schema *ours, cn_arena *arena, cenote_error *err) {
-    cn_schema stored;
-    cenote_status status = cn_schema_load(site, ours->id, arena, &stored, err);
-    if (status != CENOTE_NOT_FOUND) CN_TRY(status);
-    if (status == CENOTE_OK && cn_schema_same_layout(&stored, ours)) return CENOTE_OK;
+static cenote_status confirm_table(const cn_site *site, const cn_schema *ours, cenote_error *err) {
+    cn_schema_fate fate;
+    CN_TRY(cn_schema_find_fate(site, ours, &fate, err));
+    if (fate == CN_SCHEMA_STANDS) return CENOTE_OK;
     return cn_fail(err, CENOTE_CONFLICT, "the table at %s was dropped, renamed or replaced during the write",
                    site->root);
 }
@@ -126,7 +126,7 @@ static cenote_status find_schema(const cn_commit_job *job, cn_draft *draft, ceno
     const cn_schema *ours = job->writer.config->schema;
     bool changed;
     draft->snapshot.schema_id = ours->id;
-    CN_TRY(confirm_table(site, ours, &draft->arena, err));
+    CN_TRY(confirm_table(site, ours, err));
     CN_TRY(cn_site_id_exists(site, "schema", ours->id + 1, &changed, err));
     if (!changed) return CENOTE_OK;
     cn_schema latest;

@@ -62,7 +62,7 @@ static void no_hint_misleads(void **state) {
     SAMPLE_OK(cn_hint_write(&table.direct, CN_HINT_LATEST, 20, &sample.error));
     assert_string_equal(sample_get("snapshot/LATEST").data, "20");
     SAMPLE_OK(cn_snapshot_latest(&table.site, &sample.arena, &latest, &sample.error));
-    assert_int_equal(faulty_store_count(&table.faulty, "list", NULL), 0);
+    assert_int_equal(table.faulty.calls.count, 3); /* the hint, the listing and the snapshot */
     sample_put("snapshot/snapshot-20", snapshot_json(19, ""));
     sample_assert_refused(cn_snapshot_latest(&table.site, &sample.arena, &latest, &sample.error), "snapshot-20 says");
 }
@@ -78,6 +78,8 @@ static void time_travel_finds_the_newest_not_after(void **state) {
     sample_assert_refused(cn_snapshot_at_time(&table.site, 2999, &sample.arena, &found, &sample.error),
                           "earliest is 3");
     sample_assert_refused(cn_snapshot_at_id(&table.site, 2, &sample.arena, &found, &sample.error), "has 3 to 12");
+    sample_put("snapshot/snapshot-7", NULL);
+    sample_assert_refused(cn_snapshot_at_time(&table.site, 7500, &sample.arena, &found, &sample.error), "7 is missing");
 }
 
 static void tags_and_consumers(void **state) {
