@@ -2,18 +2,20 @@
  * I1. "cenote-merging-H-N-R-TARGET" is made before attempt R to merge snapshot H, which will be snapshot N or later.
  *     "cenote-merged-H-N-TARGET" is made after it became snapshot N.
  * I2. While the target retains those snapshots they decide, by their commit user, so a crash or a rollback misleads
- *     nobody. Once they have expired, only the second kind of tag is believed. */
+ *     nobody. Once they have expired, only the second kind of tag is believed.
+ * I3. A target can also have another's merge, by a fast-forward or by forking after it. */
 #include "catalog/merge_base.h"
 
 #include "catalog/catalog.h"
 #include "catalog/forks.h"
+#include "history/forward_trace.h"
 
 #define ANNOUNCED "cenote-merging-"
 #define CONFIRMED "cenote-merged-"
 #define ATTEMPT_NUMBERS ((uint64_t)1 << 48)
 
 typedef struct {
-    bool confirmed;
+    bool confirmed, is_for_other; /* than this target */
     int64_t head_id, commit_id;
 } mark;
 
@@ -30,8 +32,10 @@ static bool parse_mark(const cn_merge_pair *pair, const char *name, mark *out) {
     out->confirmed = cn_starts_with(name, CONFIRMED);
     if (!out->confirmed && !cn_starts_with(name, ANNOUNCED)) return false;
     name += out->confirmed ? strlen(CONFIRMED) : strlen(ANNOUNCED);
-    return take_id(&name, &out->head_id) && take_id(&name, &out->commit_id) &&
-           (out->confirmed || take_id(&name, &(int64_t){0})) && strcmp(name, pair->target.table->site.branch) == 0;
+    bool parses = take_id(&name, &out->head_id) && take_id(&name, &out->commit_id) &&
+                  (out->confirmed || take_id(&name, &(int64_t){0}));
+    out->is_for_other = parses && strcmp(name, pair->target.table->site.branch) != 0;
+    return parses;
 }
 
 const char *cn_merge_user(const cn_snapshot *head, cn_arena *arena) {
@@ -78,7 +82,7 @@ cenote_status cn_merge_base_confirm(const cn_merge_pair *pair, int64_t head_id, 
     CN_TRY(history_of(&pair->source)->list_tags(&pair->source, &arena, &names, err));
     for (size_t i = 0; i < names.count; i++) {
         mark old;
-        if (!parse_mark(pair, names.items[i], &old) || old.head_id > head_id) continue;
+        if (!parse_mark(pair, names.items[i], &old) || old.is_for_other || old.head_id > head_id) continue;
         /* A merge that is not the last stays known for as long as the target could be rolled back to it. */
         bool retained = false;
         if (old.confirmed)
@@ -96,6 +100,7 @@ typedef struct {
     cn_tags source_tags, target_tags;
     const cn_snapshot *base;
     int64_t unconfirmed_id;
+    const cn_tag *doubtful; /* the newest mark of a merge that the target may have inherited; or NULL */
 } search;
 
 static int compare_tags(const void *left, const void *right) {
@@ -120,6 +125,26 @@ static cenote_status load_tags(const cn_subject *subject, cn_arena *arena, cn_ta
     }
 }
 
+static bool is_fork_of(const cn_subject *subject, const char *tag) {
+    return cn_starts_with(tag, CN_FORK_TAG_PREFIX) &&
+           strcmp(tag + strlen(CN_FORK_TAG_PREFIX), subject->table->site.branch) == 0;
+}
+
+/* For the mark of a merge into another branch, where the target has expired its snapshot of that id. A target with no
+ * fork tag of its own forked at one of its others, if at all. */
+static cenote_status note_doubt(search *self, const cn_tag *tag, int64_t commit_id, cenote_error *err) {
+    const cn_subject *target = &self->pair->target;
+    const char *trace;
+    int64_t fork_id = 0;
+    for (size_t i = 0; strcmp(target->table->site.branch, CN_MAIN_BRANCH) != 0 && i < self->target_tags.count; i++) {
+        fork_id = self->target_tags.items[i].snapshot.id;
+        if (is_fork_of(target, self->target_tags.items[i].name)) break;
+    }
+    CN_TRY(cn_forward_trace_find(&target->table->site, (cn_traced_commit){.id = commit_id}, self->arena, &trace, err));
+    if (!self->doubtful && (trace || fork_id >= commit_id)) self->doubtful = tag;
+    return CENOTE_OK;
+}
+
 static cenote_status was_merged(search *self, const cn_tag *tag, mark made, bool *out, cenote_error *err) {
     const char *user;
     bool has_gaps = false;
@@ -131,10 +156,11 @@ static cenote_status was_merged(search *self, const cn_tag *tag, mark made, bool
         const cn_snapshot *commit;
         CN_TRY(cn_snapshot_find(&self->pair->target.table->site, id, &scratch, &commit, err));
         has_gaps |= !commit;
-        *out = commit ? strcmp(commit->commit_user, user) == 0 : made.confirmed;
-        if (*out && !made.confirmed) self->unconfirmed_id = id;
+        *out = commit ? strcmp(commit->commit_user, user) == 0 : made.confirmed && !made.is_for_other;
+        if (*out && !made.confirmed && !made.is_for_other) self->unconfirmed_id = id;
     }
     if (*out || !has_gaps) return CENOTE_OK;
+    if (made.is_for_other) return note_doubt(self, tag, made.commit_id, err);
     return cn_fail(err, CENOTE_CONFLICT,
                    "an earlier merge was cut short, and the snapshots that would tell if it landed have expired; if it "
                    "did not, drop the branch's tag '%s'",
@@ -151,11 +177,6 @@ static cenote_status target_has(const search *self, const cn_snapshot *snapshot,
     return CENOTE_OK;
 }
 
-static bool is_own_fork(const search *self, const char *tag) {
-    return cn_starts_with(tag, CN_FORK_TAG_PREFIX) &&
-           strcmp(tag + strlen(CN_FORK_TAG_PREFIX), self->pair->source.table->site.branch) == 0;
-}
-
 static cenote_status search_tags(search *self, cenote_error *err) {
     for (size_t i = 0; !self->base && i < self->source_tags.count; i++) {
         const cn_tag *tag = &self->source_tags.items[i];
@@ -163,7 +184,7 @@ static cenote_status search_tags(search *self, cenote_error *err) {
         bool found;
         CN_TRY(target_has(self, &tag->snapshot, &found, err));
         if (!found && parse_mark(self->pair, tag->name, &made)) CN_TRY(was_merged(self, tag, made, &found, err));
-        if (found || is_own_fork(self, tag->name)) self->base = &tag->snapshot;
+        if (found || is_fork_of(&self->pair->source, tag->name)) self->base = &tag->snapshot;
     }
     return CENOTE_OK;
 }
@@ -209,6 +230,11 @@ cenote_status cn_merge_base_find(const cn_merge_pair *pair, const cn_snapshot *l
     CN_TRY(cn_site_list_ids(&pair->source.table->site, "snapshot", arena, &ids, err));
     CN_TRY(search_tags(&self, err));
     CN_TRY(search_snapshots(&self, ids, err));
+    if (self.doubtful && (!self.base || self.base->id < self.doubtful->snapshot.id))
+        return cn_fail(err, CENOTE_CONFLICT,
+                       "'%s' may have an earlier merge of branch '%s', by a fork or a fast-forward, and lacks the "
+                       "snapshot that would tell; if it does not, drop the branch's tag '%s'",
+                       pair->target.table->site.branch, pair->source.table->site.branch, self.doubtful->name);
     *out = (cn_merge_base){self.base, self.unconfirmed_id};
     return self.base ? CENOTE_OK : check_started_empty(&self, ids, err);
 }

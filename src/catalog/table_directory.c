@@ -4,9 +4,11 @@
  *     under the same name inherits no snapshot. */
 #include "catalog/table_directory.h"
 
+#include "history/forward_trace.h"
+
 /* In the order of deletion. Data directories go between these and "schema". */
 static const char *const metadata_directories[] = {"branch",   "tag",   "consumer",   "snapshot", "changelog",
-                                                   "manifest", "index", "statistics", "service"};
+                                                   "manifest", "index", "statistics", "service",  CN_FORWARD_TRACES};
 
 static cenote_status has_numbered_file(const cn_site *site, const char *kind, bool *out, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};

@@ -5,7 +5,7 @@
 #include "history/branches.h"
 
 #include "history/archive.h"
-#include "history/editor.h"
+#include "history/forward_trace.h"
 #include "history/upkeep/upkeep.h"
 #include "meta/fallback.h"
 #include "meta/tag.h"
@@ -167,6 +167,9 @@ cenote_status cn_history_drop_branch(const cn_site *site, cn_commit_lock *lock, 
     if (dry_run) return CENOTE_OK;
     CN_TRY(list_roots(&branch, &arena, &released, err));
     CN_TRY(delete_branch(&editor, &branch, err));
+    cenote_error problem;
+    if (cn_forward_traces_prune(&editor, &problem) != CENOTE_OK)
+        cn_log(site->context, CENOTE_LOG_INFO, "traces of fast-forwards are left behind: %s", problem.message);
     cn_editor_clear(&editor);
     cn_upkeep_release(&main_branch, released);
     return CENOTE_OK;

@@ -1,6 +1,8 @@
 /* editor.c: guarded writes and deletes. */
 #include "history/editor.h"
 
+#include "meta/tag.h"
+
 cenote_status cn_editor_open(const cn_site *site, cn_commit_lock *lock, bool dry_run, cn_editor *out,
                              cenote_error *err) {
     *out = (cn_editor){.site = site};
@@ -65,5 +67,23 @@ cenote_status cn_editor_delete_changelogs(cn_editor *editor, int64_t first_id, c
     CN_TRY(cn_editor_delete(editor, cn_arena_printf(arena, "%s/changelog/LATEST", site->branch_root), err));
     for (size_t i = ids.count; i-- > 0 && ids.items[i] >= first_id;)
         CN_TRY(cn_editor_delete(editor, cn_site_id_path(site, "changelog", ids.items[i], arena), err));
+    return CENOTE_OK;
+}
+
+cenote_status cn_editor_rewind_consumers(cn_editor *editor, int64_t next_id, cenote_error *err) {
+    const cn_site *site = editor->site;
+    cn_names names;
+    CN_TRY(cn_site_list_names(site, "consumer", &editor->arena, &names, err));
+    for (const char **name = names.items; name < names.items + names.count; name++) {
+        int64_t position;
+        cenote_status status = cn_consumer_load(site, *name, &position, err);
+        if (status == CENOTE_NOT_FOUND || status == CENOTE_CORRUPT) continue; /* nobody can resume from it */
+        CN_TRY(status);
+        if (position <= next_id) continue;
+        CN_TRY(cn_editor_confirm(editor, err));
+        CN_TRY(cn_consumer_save(site, *name, next_id, err));
+        cn_log(site->context, CENOTE_LOG_WARNING,
+               "the consumer '%s' has read commits that go; it now resumes at snapshot %" PRId64, *name, next_id);
+    }
     return CENOTE_OK;
 }

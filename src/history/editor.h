@@ -29,5 +29,8 @@ CN_CHECKED cenote_status cn_editor_write_hint(const cn_editor *editor, cn_hint h
 CN_CHECKED cenote_status cn_editor_delete_hint(cn_editor *editor, cn_hint hint, cenote_error *err);
 /* Deletes the metadata of long-lived changelogs from `first_id` on. */
 CN_CHECKED cenote_status cn_editor_delete_changelogs(cn_editor *editor, int64_t first_id, cenote_error *err);
+/* Moves back to `next_id` each consumer that is past it, with a warning: the ids from there on will name other commits,
+ * which it would skip. */
+CN_CHECKED cenote_status cn_editor_rewind_consumers(cn_editor *editor, int64_t next_id, cenote_error *err);
 
 #endif

@@ -1,13 +1,14 @@
 /* fast_forward.c: carries out the plan of a fast-forward.
  * I1. One hold lasts from the first look at the target to the last write. The source is never changed.
  * I2. Snapshots go from the ends inwards and come lowest first, each after its schema. So wherever a run stops, the
- * target's latest snapshot is a whole one of its own or of the source's. I3. From every such state, planning again
- * gives the steps that remain. */
+ *     target's latest snapshot is a whole one of its own or of the source's.
+ * I3. From every such state, planning again gives the steps that remain. */
 #include "history/fast_forward.h"
 
-#include "history/editor.h"
-#include "history/forward_plan.h"
+#include "history/forward_trace.h"
 #include "meta/tag.h"
+
+#define MAX_SCHEMA_ROUNDS 5
 
 /* Makes the target's file at `path`, which is `ours` or missing, equal to `theirs`. */
 static cenote_status copy_file(const cn_editor *editor, const char *path, const cn_archived *ours,
@@ -31,7 +32,8 @@ static cenote_status confirm_copy(const cn_editor *editor, const cn_forward_plan
 
 static cenote_status drop_history(cn_editor *editor, const cn_forward_plan *plan, cenote_error *err) {
     cn_archive tags = plan->target.tags, snapshots = plan->target.snapshots;
-    /* This comes first because a rerun may append, and that never writes it. */
+    CN_TRY(cn_editor_rewind_consumers(editor, plan->resume_id, err));
+    /* This comes early because a rerun may append, and that never writes it. */
     if (plan->moves_earliest) CN_TRY(cn_editor_write_hint(editor, CN_HINT_EARLIEST, plan->first_id, err));
     CN_TRY(cn_editor_delete_hint(editor, CN_HINT_LATEST, err));
     for (const cn_archived *tag = tags.items; tag < tags.items + tags.count; tag++)
@@ -41,17 +43,40 @@ static cenote_status drop_history(cn_editor *editor, const cn_forward_plan *plan
         CN_TRY(cn_editor_delete(editor, snapshots.items[i].path, err));
     for (size_t i = snapshots.count; i-- > 0 && snapshots.items[i].id >= plan->copy_from_id;)
         if (&snapshots.items[i] != plan->stand_in) CN_TRY(cn_editor_delete(editor, snapshots.items[i].path, err));
-    return CENOTE_OK;
+    return cn_editor_rewind_consumers(editor, plan->resume_id, err); /* one may have been reading meanwhile */
 }
 
-static cenote_status copy_schemas(cn_editor *editor, const cn_forward_plan *plan, cenote_error *err) {
-    cn_archive ours = plan->target.schemas, theirs = plan->source.schemas;
+static cenote_status copy_schemas(cn_editor *editor, cn_archive ours, cn_archive theirs, cenote_error *err) {
     for (const cn_archived *schema = theirs.items; schema < theirs.items + theirs.count; schema++)
         CN_TRY(copy_file(editor, cn_site_id_path(editor->site, "schema", schema->id, &editor->arena),
                          cn_archive_find_id(ours, schema->id), schema, err));
     for (size_t i = ours.count; i-- > 0 && !cn_archive_find_id(theirs, ours.items[i].id);)
         CN_TRY(cn_editor_delete(editor, ours.items[i].path, err));
     return CENOTE_OK;
+}
+
+static void warn_of_schemas(const cn_site *site, cn_archive ours, cn_archive theirs) {
+    for (const cn_archived *schema = ours.items; schema < ours.items + ours.count; schema++)
+        if (schema->intact && !cn_archived_equal(schema, cn_archive_find_id(theirs, schema->id)))
+            cn_log(site->context, CENOTE_LOG_WARNING, "the branch does not have schema %" PRId64 " of %s, so that goes",
+                   schema->id, site->branch);
+}
+
+/* With no lock, an alter may build on a schema that is going, and give its field ids to other columns than the source
+ * does. One that lands before the last look here goes too, and one that lands after it takes itself back. */
+static cenote_status align_schemas(cn_editor *editor, const cn_forward_plan *plan, cenote_error *err) {
+    cn_archive ours = plan->target.schemas, theirs = plan->source.schemas;
+    for (int rounds = 0; rounds < MAX_SCHEMA_ROUNDS; rounds++) {
+        cenote_status status = copy_schemas(editor, ours, theirs, err);
+        if (!plan->drops_schemas || cn_hold_excludes(&editor->hold)) return status;
+        if (status != CENOTE_CONFLICT) CN_TRY(status);
+        CN_TRY(cn_archive_schemas(editor->site, &editor->arena, &ours, err));
+        bool same = ours.count == theirs.count;
+        for (size_t i = 0; same && i < ours.count; i++) same = cn_archived_equal(&ours.items[i], &theirs.items[i]);
+        if (same) return CENOTE_OK;
+        warn_of_schemas(editor->site, ours, theirs);
+    }
+    return cn_fail(err, CENOTE_CONFLICT, "other writers keep changing the schema of %s", editor->site->branch);
 }
 
 static cenote_status copy_snapshots(cn_editor *editor, const cn_forward_plan *plan, cenote_error *err) {
@@ -82,39 +107,40 @@ static cenote_status copy_tags(cn_editor *editor, const cn_forward_plan *plan, c
 }
 
 static cenote_status carry_out(cn_editor *editor, const cn_forward_plan *plan, cenote_error *err) {
+    CN_TRY(cn_forward_trace_leave(editor, plan, err));
     if (plan->replaces) {
         cn_editor_warn_if_unlocked(editor, "a fast-forward that replaces history");
         CN_TRY(drop_history(editor, plan, err));
     }
-    CN_TRY(copy_schemas(editor, plan, err));
+    CN_TRY(align_schemas(editor, plan, err));
     CN_TRY(copy_snapshots(editor, plan, err));
     CN_TRY(copy_tags(editor, plan, err));
     if (!plan->replaces && plan->latest_hint == plan->last_id) return CENOTE_OK;
     return cn_editor_write_hint(editor, CN_HINT_LATEST, plan->last_id, err);
 }
 
-static void warn_of_losses(cn_editor *editor, const cn_forward_plan *plan) {
-    const cn_site *site = editor->site;
-    cn_archive schemas = plan->target.schemas;
-    for (const cn_archived *schema = schemas.items; schema < schemas.items + schemas.count; schema++)
-        if (schema->intact && !cn_archived_equal(schema, cn_archive_find_id(plan->source.schemas, schema->id)))
-            cn_log(site->context, CENOTE_LOG_WARNING, "the branch does not have schema %" PRId64 " of %s, so that goes",
-                   schema->id, site->branch);
-    if (plan->drops_older)
-        cn_log(site->context, CENOTE_LOG_WARNING,
-               "the branch has expired its snapshots before %" PRId64 ", so those of %s go too", plan->first_id,
-               site->branch);
+/* A consumer is promised the snapshots that it has yet to read. */
+static cenote_status check_consumers(cn_editor *editor, const cn_forward_plan *plan, const cn_forward_request *request,
+                                     cenote_error *err) {
     cn_consumers consumers;
-    if (plan->discarded.count == 0 && !plan->drops_older) return;
-    if (cn_consumers_load(site, &editor->arena, &consumers, NULL) != CENOTE_OK) return;
-    for (const cn_consumer *consumer = consumers.items; consumer < consumers.items + consumers.count; consumer++)
-        if (plan->drops_older && consumer->next_snapshot_id < plan->first_id)
-            cn_log(site->context, CENOTE_LOG_WARNING, "the consumer '%s' has yet to read snapshots that go",
+    if (plan->discarded.count == 0 && !plan->drops_older) return CENOTE_OK;
+    cenote_status status = cn_consumers_load(editor->site, &editor->arena, &consumers, err);
+    if (status != CENOTE_OK) return request->keep_commits ? status : CENOTE_OK;
+    for (const cn_consumer *consumer = consumers.items; consumer < consumers.items + consumers.count; consumer++) {
+        bool is_behind = plan->drops_older && consumer->next_snapshot_id < plan->first_id;
+        if (is_behind && request->keep_commits)
+            return cn_fail(err, CENOTE_CONFLICT,
+                           "the consumer '%s' has yet to read snapshots that the branch has expired, and could not go "
+                           "on; `branch merge` spares it, and --discard allows that",
+                           consumer->name);
+        if (is_behind)
+            cn_log(editor->site->context, CENOTE_LOG_WARNING, "the consumer '%s' has yet to read snapshots that go",
                    consumer->name);
-        else if (plan->discarded.count > 0 && consumer->next_snapshot_id > plan->discarded.items[0].id)
-            cn_log(site->context, CENOTE_LOG_WARNING,
-                   "the consumer '%s' has read commits that go; reset it to snapshot %" PRId64 " or earlier",
-                   consumer->name, plan->discarded.items[0].id);
+        else if (request->dry_run && consumer->next_snapshot_id > plan->resume_id)
+            cn_log(editor->site->context, CENOTE_LOG_WARNING, "the consumer '%s' would go back to snapshot %" PRId64,
+                   consumer->name, plan->resume_id);
+    }
+    return CENOTE_OK;
 }
 
 static cenote_status refuse_to_discard(const cn_site *target, const char *branch, cn_snapshots commits,
@@ -126,15 +152,33 @@ static cenote_status refuse_to_discard(const cn_site *target, const char *branch
                    commits.count == 1 ? "it" : "them");
 }
 
+/* Refuses what `keep_commits` forbids, and warns of the other losses. */
+static cenote_status weigh_losses(cn_editor *editor, const cn_forward_plan *plan, const cn_forward_request *request,
+                                  cenote_error *err) {
+    const cn_site *site = editor->site;
+    if (request->keep_commits && plan->discarded.count > 0)
+        return refuse_to_discard(site, request->branch, plan->discarded, err);
+    if (request->keep_commits && plan->drops_schemas && !request->dry_run && !cn_hold_excludes(&editor->hold))
+        return cn_fail(err, CENOTE_CONFLICT,
+                       "%s has a schema that the branch '%s' lacks, and no lock keeps a writer from using it as it "
+                       "goes; stop the writers, and give --discard",
+                       site->branch, request->branch);
+    CN_TRY(check_consumers(editor, plan, request, err));
+    warn_of_schemas(site, plan->target.schemas, plan->source.schemas);
+    if (plan->drops_older)
+        cn_log(site->context, CENOTE_LOG_WARNING,
+               "the branch has expired its snapshots before %" PRId64 ", so those of %s go too", plan->first_id,
+               site->branch);
+    return CENOTE_OK;
+}
+
 cenote_status cn_history_fast_forward(const cn_site *target, cn_commit_lock *lock, const cn_forward_request *request,
                                       cn_arena *arena, cn_forward_result *out, cenote_error *err) {
     CN_AUTO(cn_editor) editor = {0};
     cn_forward_plan plan;
     CN_TRY(cn_editor_open(target, lock, request->dry_run, &editor, err));
     CN_TRY(cn_forward_plan_make(target, request->branch, arena, &plan, err));
-    if (request->keep_commits && plan.discarded.count > 0)
-        return refuse_to_discard(target, request->branch, plan.discarded, err);
-    if (plan.replaces) warn_of_losses(&editor, &plan);
+    if (plan.replaces) CN_TRY(weigh_losses(&editor, &plan, request, err));
     if (!request->dry_run)
         CN_TRY(cn_context(carry_out(&editor, &plan, err), err, "the fast-forward stopped part way; run it again"));
     *out = (cn_forward_result){.path = plan.replaces ? CENOTE_FORWARD_REPLACE : CENOTE_FORWARD_APPEND,

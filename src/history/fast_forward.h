@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *branch;
-    bool keep_commits; /* CENOTE_CONFLICT rather than discard an intact commit of the target */
+    bool keep_commits; /* CENOTE_CONFLICT rather than discard an intact commit, strand a consumer, or race a schema */
     bool dry_run;
 } cn_forward_request;
 

@@ -164,6 +164,17 @@ static cenote_status list_discarded(cn_forward_plan *plan, cn_arena *arena, ceno
     return CENOTE_OK;
 }
 
+/* The target may have expired commits of its own before the first that is discarded, so only a tag proves that one
+ * of the source's has been read. */
+static int64_t find_resume_id(const cn_forward_plan *plan) {
+    if (plan->discarded.count == 0) return plan->last_id + 1;
+    cn_archive tags = plan->target.tags;
+    int64_t id = plan->copy_from_id;
+    for (const cn_archived *tag = tags.items; tag < tags.items + tags.count; tag++)
+        if (tag->intact && source_has_commit(plan, &tag->snapshot)) id = CN_MAX(id, tag->snapshot.id + 1);
+    return CN_MIN(id, plan->discarded.items[0].id);
+}
+
 static cenote_status check_kept_tags(const cn_forward_plan *plan, cenote_error *err) {
     cn_archive tags = plan->target.tags;
     for (const cn_archived *tag = tags.items; tag < tags.items + tags.count; tag++) {
@@ -203,6 +214,8 @@ static cenote_status plan_replace(const cn_site *target, cn_ids ids, cn_arena *a
     plan->copy_from_id = end_of_shared_run(plan, plan->first_id);
     plan->stand_in = choose_stand_in(plan, ids);
     CN_TRY(list_discarded(plan, arena, err));
+    plan->resume_id = find_resume_id(plan);
+    plan->drops_schemas = differing_schema(plan, INT64_MAX, true) != NULL;
     return check_kept_tags(plan, err);
 }
 

@@ -23,6 +23,8 @@ typedef struct {
     /* A snapshot of the target that is to go, but only once the source's first is in place; or NULL. */
     const cn_archived *stand_in;
     cn_snapshots discarded;
+    int64_t resume_id;  /* no consumer may stay past this, or it would skip commits of the source */
+    bool drops_schemas; /* intact ones */
 } cn_forward_plan;
 
 /* Refuses a source that is missing, empty or damaged, and a replace that would break a tag which the target keeps. */

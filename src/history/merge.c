@@ -4,6 +4,7 @@
  * I2. If the source removed every row of a partition, the target may have no others there. */
 #include "history/merge.h"
 
+#include "history/forward_trace.h"
 #include "merge/engine.h"
 #include "table/changes/diff.h"
 #include "table/edit/rewrite.h"
@@ -24,6 +25,7 @@ typedef struct {
     cn_row_set removed;
     CN_VEC(uint64_t) removed_counts; /* numbered as the merge's partitions are */
     bool adds_rows;
+    bool lacks_history; /* it rewrites only because the source has expired snapshots */
 } merger;
 
 static void merger_clear(merger *self) {
@@ -54,24 +56,44 @@ static cenote_status add_file_names(const cn_scan *scan, const cn_snapshot *snap
     return CENOTE_OK;
 }
 
-/* A fast-forward past the base is seen in shared snapshots, but once those have expired only in shared files. */
-static cenote_status check_not_forwarded(const merger *self, cenote_error *err) {
+/* Whether the target has files that the source added after the base. */
+static cenote_status shares_new_files(const merger *self, bool *out, cenote_error *err) {
     CN_AUTO(cn_map) names = {0};
-    const cn_snapshot *latest = self->edit->snapshot;
-    bool retained = !latest || latest->id < first_id(self);
     size_t lowest;
-    if (!retained) CN_TRY(cn_site_id_exists(&self->edit->table->site, "snapshot", first_id(self), &retained, err));
-    if (retained) return CENOTE_OK;
     CN_TRY(add_file_names(self->source, self->base, 0, &names, &lowest, err));
     size_t base_count = names.keys.count;
     CN_TRY(add_file_names(self->source, self->head, 0, &names, &lowest, err));
     size_t source_count = names.keys.count;
-    CN_TRY(add_file_names(self->merge->target, latest, base_count, &names, &lowest, err));
-    if (lowest >= source_count) return CENOTE_OK;
+    CN_TRY(add_file_names(self->merge->target, self->edit->snapshot, base_count, &names, &lowest, err));
+    *out = lowest < source_count;
+    return CENOTE_OK;
+}
+
+/* A fast-forward past the base is seen in shared snapshots. Once either side has expired those, it is seen in its
+ * trace; or if another implementation made it, in shared files until they are compacted. */
+static cenote_status check_not_forwarded(const merger *self, cenote_error *err) {
+    CN_AUTO(cn_arena) scratch = {0};
+    const cn_site *target = &self->edit->table->site, *source = &self->source->table->site;
+    const cn_snapshot *latest = self->edit->snapshot, *ours, *theirs;
+    const char *trace;
+    bool shares_files;
+    if (!latest || latest->id < first_id(self)) return CENOTE_OK;
+    CN_TRY(cn_snapshot_find(target, first_id(self), &scratch, &ours, err));
+    CN_TRY(cn_snapshot_find(source, first_id(self), &scratch, &theirs, err));
+    if (ours && theirs) return CENOTE_OK;
+    CN_TRY(shares_new_files(self, &shares_files, err));
+    if (shares_files)
+        return cn_fail(err, CENOTE_CONFLICT,
+                       "'%s' and branch '%s' share files from a fast-forward whose snapshots have expired, so what is "
+                       "left to merge is not known; fork again, and make the newer changes there",
+                       target->branch, source->branch);
+    CN_TRY(cn_forward_trace_find(target, (cn_traced_commit){first_id(self), self->base, ours ? ours : theirs}, &scratch,
+                                 &trace, err));
+    if (!trace) return CENOTE_OK;
     return cn_fail(err, CENOTE_CONFLICT,
-                   "'%s' has some files of branch '%s' from a fast-forward whose snapshots have expired, so what is "
-                   "left to merge is not known",
-                   self->edit->table->site.branch, self->source->table->site.branch);
+                   "'%s' and branch '%s' may share commits from a fast-forward whose snapshots have expired, so what "
+                   "is left to merge is not known; fork again, or if it copied none of that branch's, delete %s",
+                   target->branch, source->branch, trace);
 }
 
 /* Upserts alone never lower a key's sequence fields. After a removal or an overwrite they can be lower, and the new row
@@ -98,6 +120,7 @@ static cenote_status choose_method(merger *self, cenote_error *err) {
         bool rewrites = !snapshot || snapshot->commit_kind == CN_COMMIT_OVERWRITE;
         if (!rewrites && picks) CN_TRY(may_remove_rows(self, snapshot, &scratch, &rewrites, err));
         if (rewrites) self->method = BY_REWRITING;
+        self->lacks_history = !snapshot;
     }
     return CENOTE_OK;
 }
@@ -168,8 +191,12 @@ static cenote_status write_changes(merger *self, cenote_error *err) {
 }
 
 static cenote_status conflict(const merger *self, const char *what, cenote_error *err) {
-    return cn_fail(err, CENOTE_CONFLICT, "branch '%s' has %s that '%s' has changed too; nothing was merged",
-                   self->source->table->site.branch, what, self->edit->table->site.branch);
+    return cn_fail(err, CENOTE_CONFLICT, "branch '%s' has %s that '%s' has changed too; nothing was merged%s",
+                   self->source->table->site.branch, what, self->edit->table->site.branch,
+                   self->lacks_history ? ". The branch has expired snapshots since its fork, so under this table's "
+                                         "merge rules its rows can only replace unchanged ones: write its changes to "
+                                         "the target again. A consumer on a branch keeps such snapshots"
+                                       : "");
 }
 
 /* Adds to counts[n] the rows of the merge's partition number n. */

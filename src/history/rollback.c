@@ -1,7 +1,8 @@
 /* rollback.c: deletes the history after a snapshot.
  * I1. The target's snapshot file exists before any other is deleted, so the branch is never left without one.
  * I2. LATEST is absent until the later snapshots are gone. Naming a target that had expired, it would be trusted, and
- *     commits after a crash would grow towards the snapshots that remain. */
+ *     commits after a crash would grow towards the snapshots that remain.
+ * I3. Consumers go back first, so after a crash they skip nothing; and again last, if one was reading meanwhile. */
 #include "history/rollback.h"
 
 #include "history/archive.h"
@@ -48,6 +49,7 @@ static cenote_status revive_target(cn_editor *editor, const cn_snapshot *target,
 static cenote_status carry_out(cn_editor *editor, const rollback_plan *plan, cenote_error *err) {
     int64_t id = plan->target->id;
     cn_editor_warn_if_unlocked(editor, "a rollback");
+    CN_TRY(cn_editor_rewind_consumers(editor, id + 1, err));
     CN_TRY(cn_editor_delete_hint(editor, CN_HINT_LATEST, err));
     if (plan->has_expired) CN_TRY(revive_target(editor, plan->target, err));
     for (size_t i = plan->snapshots.count; i-- > 0 && plan->snapshots.items[i].id > id;)
@@ -55,6 +57,7 @@ static cenote_status carry_out(cn_editor *editor, const rollback_plan *plan, cen
     CN_TRY(cn_editor_delete_changelogs(editor, id, err));
     for (const cn_archived *tag = plan->tags.items; tag < plan->tags.items + plan->tags.count; tag++)
         if (tag->intact && tag->snapshot.id > id) CN_TRY(cn_editor_delete(editor, tag->path, err));
+    CN_TRY(cn_editor_rewind_consumers(editor, id + 1, err));
     return cn_editor_write_hint(editor, CN_HINT_LATEST, id, err);
 }
 

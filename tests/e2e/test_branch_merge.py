@@ -146,13 +146,80 @@ def test_the_base_follows_empty_branches_fast_forwards_and_rollbacks(cenote):
     assert_same_rows(cenote.read("t"), rows_of(1, 2, 3, 4, 5, 6))
 
 
-def test_a_fast_forward_that_has_expired_is_not_merged_again(cenote):
+@pytest.mark.parametrize("compacted", [False, True])
+@pytest.mark.parametrize("expired", [["t"], [BRANCH], ["t", BRANCH]], ids=["target", "branch", "both"])
+def test_a_fast_forward_that_has_expired_is_not_merged_again(cenote, expired, compacted):
     fork(cenote)
     cenote.write(BRANCH, rows_of(10))
     cenote("branch", "fast-forward", "t", "b")
     cenote.write("t", rows_of(20))
-    cenote("expire", "t", "--keep", 1)
+    cenote.write(BRANCH, rows_of(12))
+    if compacted:
+        cenote("compact", "t", "--full")
+    for table in expired:
+        cenote("expire", table, "--keep", 1)
     assert_conflict(cenote, "fast-forward")
+
+
+def test_the_expired_fast_forward_of_another_branch_stops_no_merge_and_goes_with_the_last_branch(cenote):
+    fork(cenote)
+    cenote.write(BRANCH, rows_of(10))
+    cenote("branch", "create", "t", "c")
+    cenote.write("t$branch_c", rows_of(20))
+    cenote("branch", "fast-forward", "t", "c")
+    cenote("branch", "drop", "t", "c", "--yes")
+    cenote("compact", "t", "--full")
+    cenote("expire", "t", "--keep", 1)
+    merge(cenote)
+    assert_same_rows(cenote.read("t"), rows_of(*range(6), 10, 20))
+    traces = cenote.table_path("t") / "forward"
+    assert len(file_names(traces)) == 1
+    cenote("branch", "drop", "t", "b", "--yes")
+    assert not file_names(traces)
+    cenote("drop", "t", "--yes")
+    assert not cenote.table_path("t").exists()
+
+
+@pytest.mark.parametrize("expired", [False, True])
+def test_a_merge_that_came_by_a_fast_forward_is_not_repeated(cenote, expired):
+    fork(cenote)
+    cenote("branch", "create", "t", "stage")
+    cenote.write(BRANCH, rows_of(10))
+    merge(cenote, "--branch", "stage")
+    cenote("branch", "fast-forward", "t", "stage")
+    cenote.write("t", rows_of(20))
+    cenote.write(BRANCH, rows_of(11))
+    if expired:
+        cenote("expire", "t", "--keep", 1)
+        assert_conflict(cenote, "may have an earlier merge")
+    else:
+        merge(cenote)
+        assert_same_rows(cenote.read("t"), rows_of(*range(6), 10, 11, 20))
+
+
+def test_a_merge_goes_once_into_each_target(cenote):
+    fork(cenote)
+    cenote("branch", "create", "t", "before")
+    cenote.write(BRANCH, rows_of(10))
+    merge(cenote)
+    cenote("branch", "create", "t", "after")
+    for name in ("before", "after"):
+        for number in (20, 21):
+            cenote.write(f"t$branch_{name}", rows_of(number))
+    cenote("expire", "t$branch_before", "--keep", 1)
+    for name in ("before", "after"):
+        merge(cenote, "--branch", name)
+        assert_same_rows(cenote.read("t", branch=name), rows_of(*range(6), 10, 20, 21))
+    cenote("branch", "create", "t$branch_after", "last")
+    assert "may have an earlier merge" in merge(cenote, "--branch", "last", status=3)
+
+
+def test_sums_that_cannot_be_replayed_say_what_to_do(cenote):
+    fork(cenote, **KEYED, options=SUMS | {"bucket": 1})
+    for table in (BRANCH, BRANCH, "t"):
+        cenote.write(table, rows_of(0))
+    cenote("expire", BRANCH, "--keep", 1)
+    assert_conflict(cenote, "write its changes to the target again")
 
 
 def test_a_merge_that_died_after_its_commit_is_not_repeated(cenote):

@@ -145,6 +145,7 @@ def test_fast_forward_discards_commits_only_when_told_to(cenote, table):
         {"location": str(table), "snapshot_id": 4, "path": "replace", "copied_snapshots": 1, "discarded_snapshots": 2}
     ]
     assert "consumer 'billing'" in done.stderr
+    assert column(cenote, "id", "changes", "t", "--consumer", "billing") == [4]
     assert ids(cenote) == [1, 2, 3, 4]
 
 
@@ -371,10 +372,42 @@ def test_a_fast_forward_cut_short_never_looks_like_an_empty_table(cenote, table)
     assert ids(cenote) == [1, 2, 3, 4, 5, 6]
 
 
-def test_a_fast_forward_names_the_consumer_whose_snapshots_go(cenote, table):
+def test_a_fast_forward_strands_a_consumer_only_if_told_to(cenote, table):
     fork_and_expire_past_main(cenote)
     cenote("consumer", "set", "t", "behind", 2)
-    assert "'behind' has yet to read" in cenote("branch", "fast-forward", "t", "b").stderr
+    before = file_names(table)
+    assert "'behind' has yet to read" in cenote("branch", "fast-forward", "t", "b", status=3).stderr
+    assert file_names(table) == before
+    assert "'behind' has yet to read" in cenote("branch", "fast-forward", "t", "b", "--discard").stderr
+    assert "have expired" in cenote("changes", "t", "--consumer", "behind", status=1).stderr
+
+
+def test_a_replace_takes_a_consumer_back_past_commits_that_had_expired(cenote, table):
+    cenote("branch", "create", "t", "b")
+    write_each(cenote, "t$branch_b", 4, 5, 6)
+    write_each(cenote, "t", 7, 8, 9)
+    cenote("expire", "t", "--keep", 1)
+    cenote("consumer", "set", "t", "billing", 7)
+    cenote("branch", "fast-forward", "t", "b", "--discard")
+    assert column(cenote, "id", "changes", "t", "--consumer", "billing") == [4, 5, 6]
+
+
+def test_after_a_rollback_no_consumer_skips_a_commit(cenote, table):
+    for name, position in {"behind": 1, "ahead": 4}.items():
+        cenote("consumer", "set", "t", name, position)
+    (table / "consumer" / "consumer-damaged").write_text("{}")
+    assert "'ahead' has read commits that go" in cenote("rollback", "t", "--snapshot", 1, "--yes").stderr
+    (table / "consumer" / "consumer-damaged").unlink()
+    write_each(cenote, "t", 7, 8, 9)
+    assert column(cenote, "id", "changes", "t", "--consumer", "ahead") == [7, 8, 9]
+    assert column(cenote, "id", "changes", "t", "--consumer", "behind") == [1, 7, 8, 9]
+
+
+def test_under_a_lock_a_schema_goes_with_only_a_warning(cenote, table):
+    cenote("branch", "create", "t", "b")
+    cenote("alter", "t", "add-column", "ours INT")
+    assert "schema 1 of main" in cenote("branch", "fast-forward", "t", "b").stderr
+    assert cenote.read("t", where="id = 1") == [{"id": 1}]
 
 
 def test_a_tag_is_never_left_under_the_schema_that_replaced_its_own(cenote, table):

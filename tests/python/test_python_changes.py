@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
 import numpy
+import pyarrow
 import pytest
 
 import cenote
@@ -70,6 +71,17 @@ def test_a_consumer_moves_only_when_acknowledged(orders):
     assert [row["item"] for row in orders.changes(consumer="job")] == ["oat"]
     orders.changes(consumer="job").acknowledge()
     assert orders.changes(consumer="job").to_pylist() == []
+
+
+def test_a_reader_that_a_rollback_overtakes_stops(orders):
+    orders.write(OAT)
+    batches = pyarrow.RecordBatchReader.from_stream(orders.changes(after=1))
+    batches.read_next_batch()
+    orders.rollback(snapshot=1)
+    orders.write(OAT)
+    orders.write(OAT)
+    with pytest.raises(Exception, match="snapshot 2 has been rolled back"):
+        batches.read_all()
 
 
 def test_follow_waits_for_commits(orders):

@@ -143,7 +143,7 @@ static cenote_status clean_up(cenote_error *err) {
     CN_TRY(verify(table, &result, err));
     SIM_EACH_FILE(file) {
         has_changelogs |= strstr(file->path, "/changelog/") != NULL;
-        shared += file->branch < 0 && !cn_ends_with(file->path, "/");
+        shared += file->branch < 0 && !cn_ends_with(file->path, "/") && !strstr(file->path, "/forward/");
     }
     if (has_changelogs || shared == result.files) return CENOTE_OK;
     return cn_fail(err, CENOTE_CORRUPT, "%" PRIu64 " files are left, and %" PRIu64 " are needed", shared, result.files);

@@ -64,14 +64,6 @@ static bool pick_deleted(sim_operation *self) {
     return any;
 }
 
-static bool is_under_way(sim_kind kind, int branch) {
-    for (size_t i = 0; i < SIM_PROCESSES; i++) {
-        const sim_operation *rival = world.processes[i].operation;
-        if (rival && rival->kind == kind && rival->branch == branch) return true;
-    }
-    return false;
-}
-
 /* No store deletes on a condition, so without a lock a rival that is also dropping it would take the new one. */
 static bool was_just_dropped(const char *tag) {
     for (const sim_file *file = world.files; file != world.files + world.paths.keys.count; file++)
@@ -93,9 +85,7 @@ static bool pick_details(sim_operation *self) {
     case SIM_DO_write: return pick_rows(self);
     case SIM_DO_delete: return pick_deleted(self);
     case SIM_DO_restore: return pick_target(self, either);
-    case SIM_DO_alter:
-        self->number = (uint64_t)++world.next_stamp;
-        return may_rewrite || !is_under_way(SIM_DO_fast_forward, self->branch);
+    case SIM_DO_alter: self->number = (uint64_t)++world.next_stamp; return true;
     case SIM_DO_tag:
         self->tag = tags[sim_below(CN_COUNT(tags))];
         self->option = sim_one_in(4);
@@ -117,8 +107,7 @@ static bool pick_details(sim_operation *self) {
         self->other = pick_branch(1, is_whole);
         self->option &= may_rewrite;
         return self->other > 0 && self->other != self->branch && sim_latest(self->other, SIM_SNAPSHOT) &&
-               (may_rewrite ||
-                (sim_only_extends(self->other, self->branch) && !is_under_way(SIM_DO_alter, self->branch)));
+               (may_rewrite || sim_only_extends(self->other, self->branch));
     case SIM_DO_rollback: return may_rewrite && pick_target(self, either);
     case SIM_DO_expire: self->number = sim_one_in(3) ? 2 + sim_below(2) : 1; /* fall through */
     default: return sim_latest(self->branch, SIM_SNAPSHOT) != NULL;

@@ -110,6 +110,11 @@ static cenote_status start_snapshot(feed *self, cenote_error *err) {
     return snapshot->commit_kind == CN_COMMIT_APPEND ? start_files(self, snapshot->delta_list, err) : CENOTE_OK;
 }
 
+static cenote_status fail_replaced(const feed *self, cenote_error *err) {
+    return cn_fail(err, CENOTE_CONFLICT, "snapshot %" PRId64 " has been rolled back or replaced since it was read",
+                   self->next_id - 1);
+}
+
 static cenote_status look_for_snapshots(feed *self, cenote_error *err) {
     const cn_table *table = self->scan->table;
     CN_AUTO(cn_arena) scratch = {0};
@@ -119,8 +124,18 @@ static cenote_status look_for_snapshots(feed *self, cenote_error *err) {
     if (self->last && self->latest_id >= self->next_id)
         CN_TRY(cn_snapshot_find(&table->site, self->last->id, &scratch, &stored, err));
     if (self->latest_id >= self->next_id - 1 && (!stored || cn_snapshot_same(stored, self->last))) return CENOTE_OK;
-    return cn_fail(err, CENOTE_CONFLICT, "snapshot %" PRId64 " has been rolled back or replaced since it was read",
-                   self->next_id - 1);
+    return fail_replaced(self, err);
+}
+
+/* A slow reader may have been overtaken by a rollback, and must then neither go on nor save its place. */
+static cenote_status finish_snapshot(feed *self, cenote_error *err) {
+    CN_AUTO(cn_arena) scratch = {0};
+    const cn_snapshot *stored;
+    if (!self->listener.advance && self->next_id > self->range.last_id) return CENOTE_OK;
+    CN_TRY(cn_snapshot_find(&self->scan->table->site, self->last->id, &scratch, &stored, err));
+    if (stored && !cn_snapshot_same(stored, self->last)) return fail_replaced(self, err);
+    if (!stored) CN_TRY(look_for_snapshots(self, err)); /* it may only have expired */
+    return self->listener.advance ? self->listener.advance(self->listener.state, self->next_id, err) : CENOTE_OK;
 }
 
 static cenote_status wait_for_snapshot(feed *self, cenote_error *err) {
@@ -147,6 +162,7 @@ static cenote_status start_range(feed *self, cenote_error *err) {
         return start_diff(self, self->range.before, self->range.after, err);
     }
     if (!self->range.before) return CENOTE_OK;
+    self->last = self->range.before;
     self->untold = true;
     CN_TRY(open_diff(self, (cn_diff_spec){.inventory.scan = self->scan, .after = self->range.before}, err));
     return cn_stream_transform(CN_MOVE(self->rows), (cn_transform){as_inserts, NULL, self->scan->table->site.context},
@@ -164,8 +180,7 @@ static cenote_status feed_next(cn_stream *stream, cn_batch *out, cenote_error *e
             CN_TRY(open_diff(self, CN_MOVE(self->diff), err));
             continue;
         }
-        if (CN_MOVE(self->untold) && self->listener.advance)
-            CN_TRY(self->listener.advance(self->listener.state, self->next_id, err));
+        if (CN_MOVE(self->untold)) CN_TRY(finish_snapshot(self, err));
         if (self->next_id > self->range.last_id) return CENOTE_OK;
         CN_TRY(cn_monitor_check(self->scan->monitor, err));
         if (self->range.follow) CN_TRY(wait_for_snapshot(self, err));

@@ -28,14 +28,14 @@ static void expect_same_files(lake *self, const char *kind, int64_t first_id) {
     }
 }
 
-/* Fast-forwards, and returns what that changed. Without `discarded` commits, it needs no permission. */
-static const char *forward(lake *self, cenote_forward_path path, uint64_t discarded) {
+/* Fast-forwards, and returns what that changed. */
+static const char *forward_as(lake *self, bool needs_permission, cenote_forward_path path, uint64_t discarded) {
     forks_image before = forks_save(self);
-    if (discarded) {
+    if (needs_permission) {
         LAKE_FAILS(forward_to(self, "b", true, FAULT_NONE, 0), CENOTE_CONFLICT, "--discard");
         assert_string_equal(forks_changes(self), "");
     }
-    LAKE_OK(forward_to(self, "b", !discarded, FAULT_NONE, 0));
+    LAKE_OK(forward_to(self, "b", !needs_permission, FAULT_NONE, 0));
     const char *changes = forks_changes(self);
     assert_int_equal(result.path, path);
     assert_int_equal(result.discarded_snapshots, discarded);
@@ -53,6 +53,11 @@ static const char *forward(lake *self, cenote_forward_path path, uint64_t discar
     return changes;
 }
 
+/* Unless a schema goes, which this store has no lock for, only `discarded` commits need permission. */
+static const char *forward(lake *self, cenote_forward_path path, uint64_t discarded) {
+    return forward_as(self, discarded > 0, path, discarded);
+}
+
 /* Main has snapshots 1 and 2, and the branch forks at 2 by the tag "fork". */
 static lake *forked(void **state) {
     lake *self = *state;
@@ -68,6 +73,8 @@ static void s1_a_failed_first_write_leaves_main_as_it_was(void **state) {
     forks_write(self, "b", "3 4");
     forks_image before = forks_save(self);
     fail_at(self, "create", "snapshot-", 1);
+    assert_string_equal(forks_list(self, "forward"), "forward-3-4-0");
+    forks_put(self, "forward/forward-3-4-0", NULL);
     forks_expect(self, before, "");
     assert_string_equal(forks_read(self, NULL, NULL), "1;2");
 }
@@ -77,8 +84,9 @@ static void s2_a_rerun_writes_only_what_is_missing(void **state) {
     forks_write(self, "b", "3 4 5");
     fail_at(self, "create", "snapshot-", 2);
     assert_string_equal(forks_read(self, NULL, NULL), "1;2;3");
-    assert_string_equal(forward(self, CENOTE_FORWARD_APPEND, 0),
-                        "create snapshot/snapshot-4; create snapshot/snapshot-5; put snapshot/LATEST");
+    assert_string_equal(
+        forward(self, CENOTE_FORWARD_APPEND, 0),
+        "create forward/forward-4-5-0; create snapshot/snapshot-4; create snapshot/snapshot-5; put snapshot/LATEST");
     assert_int_equal(result.copied_snapshots, 2);
 }
 
@@ -154,12 +162,12 @@ static void s9_main_stays_readable_if_a_replace_fails_at_a_schema(void **state) 
     fail_at(self, "put", "schema-", 1);
     assert_string_equal(forks_list(self, "schema"), "schema-0 schema-1 schema-2");
     assert_string_equal(forks_read(self, NULL, NULL), "1;2");
-    forward(self, CENOTE_FORWARD_REPLACE, 0);
+    forward_as(self, true, CENOTE_FORWARD_REPLACE, 0);
 }
 
 static void s10_schemas_then_snapshots_are_written_in_numeric_order(void **state) {
     lake *self = forked(state);
-    const char *expected = "";
+    const char *expected = "create forward/forward-3-10-0; ";
     for (int id = 1; id <= 10; id++) {
         forks_add_column(self, "b", cn_arena_printf(&self->arena, "c%d", id));
         expected = cn_arena_printf(&self->arena, "%screate schema/schema-%d; ", expected, id);
@@ -193,15 +201,16 @@ static void s12_a_schema_that_differs_is_replaced(void **state) {
     forks_add_column(self, NULL, "ours");
     forks_add_column(self, "b", "theirs");
     forks_write(self, "b", "3");
-    forward(self, CENOTE_FORWARD_REPLACE, 0);
+    forward_as(self, true, CENOTE_FORWARD_REPLACE, 0);
     assert_string_equal(read_anew(self), "`id` BIGINT, `name` STRING, `theirs` INT: 1,x,;2,x,;3,x,");
 }
 
 static void s13_s14_a_snapshot_that_differs_is_replaced_and_a_shared_tag_is_untouched(void **state) {
     lake *self = diverged(state);
-    assert_string_equal(forward(self, CENOTE_FORWARD_REPLACE, 1),
-                        "remove snapshot/LATEST; remove snapshot/snapshot-3; put schema/schema-2; "
-                        "create snapshot/snapshot-3; put snapshot/LATEST");
+    assert_string_equal(
+        forward(self, CENOTE_FORWARD_REPLACE, 1),
+        "create forward/forward-3-3-0; remove snapshot/LATEST; remove snapshot/snapshot-3; put schema/schema-2; "
+        "create snapshot/snapshot-3; put snapshot/LATEST");
     assert_string_equal(forks_read(self, NULL, NULL), "1;2;3");
 }
 
@@ -209,7 +218,8 @@ static void s15_after_main_expires_the_shared_snapshots_the_next_run_appends(voi
     lake *self = published(state);
     forks_expire(self, NULL, 5);
     forks_write(self, "b", "6");
-    assert_string_equal(forward(self, CENOTE_FORWARD_APPEND, 0), "create snapshot/snapshot-6; put snapshot/LATEST");
+    assert_string_equal(forward(self, CENOTE_FORWARD_APPEND, 0),
+                        "create forward/forward-6-6-0; create snapshot/snapshot-6; put snapshot/LATEST");
     assert_string_equal(forks_list(self, "snapshot"), "EARLIEST LATEST snapshot-5 snapshot-6");
 }
 

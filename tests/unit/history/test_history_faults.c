@@ -161,7 +161,8 @@ typedef struct {
 
 static void note_call(void *argument, store_call call) {
     watch *self = argument;
-    bool is_metadata = strstr(call.path, "/snapshot") || strstr(call.path, "/schema") || strstr(call.path, "/tag");
+    bool is_metadata = strstr(call.path, "/snapshot") || strstr(call.path, "/schema") || strstr(call.path, "/tag") ||
+                       strstr(call.path, "/forward");
     bool is_change = !strstr("stat list read_all", call.operation);
     /* After a rollback, clean-up reads without the lock. */
     if (is_metadata && !self->lock.held && (is_change || self->lock.acquisitions == 0)) self->unlocked_calls++;
