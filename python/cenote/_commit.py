@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypedDict
@@ -90,16 +91,29 @@ def partition_text(partition: Mapping[str, object] | None) -> dict[str, str | No
     return {column: None if value is None else _sql.text(value) for column, value in partition.items()}
 
 
-def commit_arguments(options: CommitOptions) -> dict[str, object]:
-    """The keywords that the extension takes."""
+def check_keywords(options: Mapping[str, object], declared: type[CommitOptions]) -> None:
+    """Does for `**options` what Python does for named arguments."""
+    if unknown := min(options.keys() - declared.__optional_keys__, default=None):
+        nearest = difflib.get_close_matches(unknown, declared.__optional_keys__, 1)
+        advice = f"; did you mean {nearest[0]!r}?" if nearest else ""
+        raise TypeError(f"unexpected keyword argument {unknown!r}{advice}")
+
+
+def _paired(options: CommitOptions) -> dict[str, object]:
     if (options.get("commit_user") is None) != (options.get("commit_id") is None):
         raise InvalidError("give both commit_user and commit_id, or neither")
     return dict(options)
 
 
+def commit_arguments(options: CommitOptions) -> dict[str, object]:
+    """The keywords that the extension takes."""
+    check_keywords(options, CommitOptions)
+    return _paired(options)
+
+
 def arguments(options: WriteOptions, mode: Mode) -> dict[str, object]:
-    """The same, for a call that takes rows."""
+    """The same, for a call that takes rows. Its caller checks the keywords, since Ray's tasks add their own."""
     if mode not in _MODES:
         raise InvalidError(f"mode is {mode!r}: expected one of {', '.join(map(repr, _MODES))}")
     partition = partition_text(options.get("partition"))
-    return {**commit_arguments(options), "mode": _MODES.index(mode), "partition": partition}
+    return {**_paired(options), "mode": _MODES.index(mode), "partition": partition}

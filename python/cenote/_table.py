@@ -158,6 +158,7 @@ class Table(Alter, History, Partitions, RowChanges, Upkeep):
 
     def writer(self, mode: Mode = "append", **options: Unpack[WriteOptions]) -> Writer:
         """Starts a write in steps, which may end in another process."""
+        _commit.check_keywords(options, WriteOptions)
         return Writer(self, mode, options)
 
     def stream_writer(
@@ -179,6 +180,7 @@ class Table(Alter, History, Partitions, RowChanges, Upkeep):
 
     def commit(self, messages: Iterable[bytes], mode: Mode = "append", **options: Unpack[WriteOptions]) -> Commit:
         """Commits the messages of `Writer.prepare` as one snapshot. Pass the mode and options that the writers had."""
+        _commit.check_keywords(options, WriteOptions)
         return _native.table_commit(table=self._handle, messages=messages, **_commit.arguments(options, mode))
 
     def abort(self, messages: Iterable[bytes]) -> None:

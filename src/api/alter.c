@@ -3,6 +3,7 @@
 #include "api/history.h"
 #include "column/sql_lexer.h"
 #include "column/type_text.h"
+#include "meta/option_names.h"
 
 /* Reads "a.`b.c`.d" from `*text`, to its end or to the first of `stops` outside backticks. */
 static cenote_status parse_path(const char **text, const char *stops, cn_arena *arena, cn_names *out,
@@ -119,6 +120,14 @@ static cenote_status add_change(const void *user, change_list *list, cenote_erro
     return given.name ? change_column(given, list->arena, change, err) : CENOTE_OK;
 }
 
+/* Removing a mistyped option that is stored is no slip. */
+static void warn_of_options(const cn_table *table, cn_schema_changes changes) {
+    for (const cn_schema_change *change = changes.items; change < changes.items + changes.count; change++)
+        if (change->action == CN_SET_OPTION ||
+            (change->action == CN_REMOVE_OPTION && !cn_options_text(&table->schema.options, change->key, NULL)))
+            cn_warn_of_table_option(table->site.context, change->key);
+}
+
 /* A server's table need not have its schemas on the store. */
 static cenote_status rehearse(const cenote_table *handle, cn_schema_changes changes, cn_arena *arena,
                               cenote_error *err) {
@@ -145,6 +154,7 @@ cenote_status cenote_table_alter(cenote_table *table, const cenote_schema_change
     for (size_t i = 0; i < count; i++)
         CN_TRY(add_change((const uint8_t *)changes + i * changes->struct_size, &list, err));
     cn_schema_changes all = {list.items, list.count};
+    warn_of_options(table->table, all);
     return flags & CENOTE_DRY_RUN ? rehearse(table, all, &arena, err)
                                   : cn_api_history(table)->alter(&subject, all, err);
 }

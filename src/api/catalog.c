@@ -1,10 +1,13 @@
 /* catalog.c: the public functions of catalog.h. */
 #include "api/table.h"
+#include "catalog/suggest.h"
+#include "meta/option_names.h"
 
 cenote_status cn_api_open_catalog(cenote_context *context, const char *warehouse, const cenote_open_options *options,
                                   cenote_catalog **out, cenote_error *err) {
     cenote_open_options given;
     CN_TRY(cn_sized_struct_read(options, "cenote_open_options", &given, sizeof given, err));
+    cn_warn_of_access_options(context, given.options);
     return cn_catalog_open(context, warehouse, given.options, given.store, out, err);
 }
 
@@ -39,7 +42,7 @@ cenote_status cenote_catalog_drop_database(cenote_catalog *catalog, const char *
     CN_REQUIRE(err, catalog, database);
     CN_TRY(cn_api_check_flags(flags, CENOTE_IF_EXISTS | CENOTE_CASCADE | CENOTE_DRY_RUN, err));
     CN_TRY(cn_identifier_check_part("database", database, err));
-    return cn_catalog_drop_database(catalog, database, flags, err);
+    return cn_suggest_database(cn_catalog_drop_database(catalog, database, flags, err), catalog, database, err);
 }
 
 static cenote_status add_tables(cenote_catalog *catalog, const char *database, bool among_all, cn_rows *rows,
@@ -47,7 +50,7 @@ static cenote_status add_tables(cenote_catalog *catalog, const char *database, b
     cn_names tables;
     cenote_status status = catalog->ops->list_tables(catalog, database, &rows->arena, &tables, err);
     if (status == CENOTE_NOT_FOUND && among_all) return CENOTE_OK; /* it was dropped meanwhile */
-    CN_TRY(status);
+    CN_TRY(cn_suggest_database(status, catalog, database, err));
     if (tables.count == 0 && among_all) return CN_ROWS_ADD(rows, err, cn_value_text(database), CN_NULL_VALUE);
     for (size_t i = 0; i < tables.count; i++)
         CN_TRY(CN_ROWS_ADD(rows, err, cn_value_text(database), cn_value_text(tables.items[i])));
@@ -74,7 +77,7 @@ cenote_status cenote_catalog_open_table(cenote_catalog *catalog, const char *dat
     cn_identifier identifier;
     CN_TRY(cn_identifier_parse(database, name, CN_DEFAULT_DATABASE, &arena, &identifier, err));
     if (!out) return cn_api_open_table(catalog, &identifier, NULL, &unwanted, err);
-    return cn_api_open_table(catalog, &identifier, NULL, out, err);
+    return cn_suggest_table(cn_api_open_table(catalog, &identifier, NULL, out, err), catalog, &identifier, err);
 }
 
 cenote_status cenote_catalog_create_table(cenote_catalog *catalog, const char *database, const char *name,
@@ -99,7 +102,10 @@ cenote_status cenote_catalog_rename_table(cenote_catalog *catalog, const char *d
     CN_TRY(cn_identifier_parse(new_database, new_name, from.database, &arena, &to, err));
     CN_TRY(cn_identifier_check_plain(&from, "rename", err));
     CN_TRY(cn_identifier_check_plain(&to, "rename to", err));
-    return catalog->ops->rename_table(catalog, &from, &to, flags, err);
+    cenote_status status = catalog->ops->rename_table(catalog, &from, &to, flags, err);
+    if (status == CENOTE_NOT_FOUND && err && strcmp(err->resource_type, "DATABASE") == 0)
+        return cn_suggest_database(status, catalog, err->resource_name, err);
+    return cn_suggest_table(status, catalog, &from, err);
 }
 
 cenote_status cenote_catalog_drop_table(cenote_catalog *catalog, const char *database, const char *name, uint64_t flags,
@@ -109,5 +115,5 @@ cenote_status cenote_catalog_drop_table(cenote_catalog *catalog, const char *dat
     CN_AUTO(cn_arena) arena = {0};
     cn_identifier identifier;
     CN_TRY(cn_identifier_parse(database, name, CN_DEFAULT_DATABASE, &arena, &identifier, err));
-    return cn_catalog_drop_table(catalog, &identifier, flags, err);
+    return cn_suggest_table(cn_catalog_drop_table(catalog, &identifier, flags, err), catalog, &identifier, err);
 }

@@ -89,7 +89,7 @@ cenote_status cenote_table_changes(cenote_table *table, const cenote_changes_opt
     if (given.advance_consumer && !given.consumer)
         return cn_fail(err, CENOTE_INVALID, "`advance_consumer` needs a consumer");
     if (given.consumer) CN_TRY(find_position(table, &subject, given.consumer, &arena, &position, err));
-    CN_TRY(cn_change_range_resolve(table->table, &given, position, &arena, &range, err));
+    CN_TRY(cn_api_suggest(cn_change_range_resolve(table->table, &given, position, &arena, &range, err), table, err));
 
     cn_scan_spec spec = {.columns = given.columns,
                          .pinned = true,

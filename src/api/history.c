@@ -41,7 +41,8 @@ cenote_status cenote_table_fast_forward(cenote_table *table, const char *branch,
     cn_forward_result done;
     CN_TRY(cn_sized_struct_read(options, "cenote_fast_forward_options", &given, sizeof given, err));
     if (result) CN_TRY(cn_api_check_struct(result, "cenote_fast_forward_result", err));
-    CN_TRY(fast_forward(table, (cn_forward_request){branch, given.keep_commits, given.dry_run}, &arena, &done, err));
+    cn_forward_request request = {branch, given.keep_commits, given.dry_run};
+    CN_TRY(cn_api_suggest(fast_forward(table, request, &arena, &done, err), table, err));
     cenote_fast_forward_result filled = {.path = done.path,
                                          .snapshot_id = done.snapshot_id,
                                          .copied_snapshots = done.copied_snapshots,
@@ -69,8 +70,10 @@ cenote_status cenote_table_rollback(cenote_table *table, const cenote_rollback_o
     if (cn_api_history(table)->on_server) CN_TRY(cn_api_reopen_same(table, NULL, err));
     cn_rollback_request request = {given.snapshot_id, given.tag, given.if_snapshot, given.dry_run};
     cn_rollback_result done = {0};
-    CN_TRY(request.dry_run ? cn_history_rollback(&table->table->site, NULL, &request, &arena, &done, err)
-                           : cn_api_history(table)->rollback(&subject, &request, &arena, &done, err));
+    cenote_status status = request.dry_run
+                               ? cn_history_rollback(&table->table->site, NULL, &request, &arena, &done, err)
+                               : cn_api_history(table)->rollback(&subject, &request, &arena, &done, err);
+    CN_TRY(cn_api_suggest(status, table, err));
     cenote_rollback_result filled = {.snapshot_id = done.snapshot_id,
                                      .discarded_snapshots = done.discarded.count,
                                      .dropped_tags = done.dropped_tags};
@@ -94,7 +97,7 @@ cenote_status cenote_table_restore(cenote_table *table, int64_t snapshot_id, con
     if (given.partition && given.partition->key)
         return cn_fail(err, CENOTE_INVALID, "a restore is of the whole table, not of a partition");
     CN_TRY(cn_commit_spec_of(&table->table->config, &given, &arena, &spec, err));
-    CN_TRY(cn_restore(&subject, snapshot_id, tag, &spec, &done, err));
+    CN_TRY(cn_api_suggest(cn_restore(&subject, snapshot_id, tag, &spec, &done, err), table, err));
     cn_upkeep_after_commit(table->table, &done);
     return cn_api_report_commit(&done, result, err);
 }

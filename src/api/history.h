@@ -3,6 +3,7 @@
 #define CN_API_HISTORY_H
 
 #include "api/table.h"
+#include "catalog/suggest.h"
 #include "meta/refusals.h"
 
 /* As cenote_table_reopen, but CENOTE_CONFLICT if the name has passed to another table. `out` may be NULL. */
@@ -17,5 +18,10 @@ CN_CHECKED static inline cenote_status cn_api_check_snapshots(const cenote_table
     return cn_fail(err, CENOTE_UNSUPPORTED, "%s needs snapshots, and a format table has none", what);
 }
 static inline const cn_history_ops *cn_api_history(const cenote_table *table) { return table->catalog->ops->history; }
+/* Yields `status`. If it is for a missing tag, branch or consumer of the table, the error suggests the nearest. */
+CN_CHECKED static inline cenote_status cn_api_suggest(cenote_status status, const cenote_table *table,
+                                                      cenote_error *err) {
+    return cn_suggest_reference(status, &(cn_subject){table->catalog, &table->identifier, table->table}, err);
+}
 
 #endif

@@ -1,6 +1,7 @@
 /* scan.c: the public functions of scan.h.
  * I1. A scan is of a table or of a system table, so exactly one of `data` and `listing` is set.
  * I2. The plan and each split's bytes are made once, under the mutex, and never change afterwards. */
+#include "api/history.h"
 #include "api/predicate.h"
 #include "api/table.h"
 #include "column/arrow.h"
@@ -120,7 +121,7 @@ cenote_status cenote_scan_open(cenote_table *table, const cenote_scan_options *o
     CN_AUTO(cn_arena) arena = {0};
     cn_scan_spec spec;
     CN_TRY(read_options(options, &arena, &spec, err));
-    return open_scan(table, &spec, out, err);
+    return cn_api_suggest(open_scan(table, &spec, out, err), table, err);
 }
 
 cenote_status cenote_scan_reopen(cenote_scan *scan, const cenote_scan_options *options, cenote_scan **out,

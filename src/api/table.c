@@ -1,8 +1,10 @@
 /* table.c: table handles: opening, creating and dropping by path, and what a handle tells. */
 #include "api/table.h"
 
+#include "catalog/suggest.h"
 #include "column/arrow.h"
 #include "column/type_text.h"
+#include "meta/option_names.h"
 #include "table/audit.h"
 #include "table/system/listing.h"
 
@@ -112,7 +114,10 @@ cenote_status cn_api_create_table(cenote_catalog *catalog, const cn_identifier *
     CN_TRY(read_definition(definition, &arena, &creation, err));
     CN_AUTO(cn_table_ref) table = NULL;
     cn_birth birth;
-    CN_TRY(cn_catalog_make_table(catalog, identifier, &creation, &table, &birth, err));
+    cenote_status status = cn_catalog_make_table(catalog, identifier, &creation, &table, &birth, err);
+    /* A caller that only looked for the table will ask again, with its columns. */
+    if (status != CENOTE_NOT_FOUND) cn_warn_of_table_options(catalog->context, creation.definition.options);
+    CN_TRY(status);
     return out ? new_handle(catalog, identifier, table, birth, out, err) : CENOTE_OK;
 }
 
@@ -143,7 +148,8 @@ cenote_status cenote_table_open(cenote_context *context, const char *location, c
     CN_REQUIRE(err, context, location, out);
     CN_AUTO(located_table) located = {0};
     CN_TRY(locate(context, location, options, &located, err));
-    return cn_api_open_table(located.catalog, &located.identifier, NULL, out, err);
+    cenote_status status = cn_api_open_table(located.catalog, &located.identifier, NULL, out, err);
+    return cn_suggest_table(status, located.catalog, &located.identifier, err);
 }
 
 cenote_status cenote_table_create(cenote_context *context, const char *location, const cenote_open_options *options,
@@ -162,7 +168,8 @@ cenote_status cenote_table_drop(cenote_context *context, const char *location, c
     CN_TRY(cn_api_check_flags(flags, CENOTE_IF_EXISTS | CENOTE_DRY_RUN, err));
     CN_AUTO(located_table) located = {0};
     CN_TRY(locate(context, location, options, &located, err));
-    return cn_catalog_drop_table(located.catalog, &located.identifier, flags, err);
+    cenote_status status = cn_catalog_drop_table(located.catalog, &located.identifier, flags, err);
+    return cn_suggest_table(status, located.catalog, &located.identifier, err);
 }
 
 cenote_status cenote_table_reopen(cenote_table *table, const char *branch, const cenote_option *options,
@@ -179,7 +186,9 @@ cenote_status cenote_table_reopen(cenote_table *table, const char *branch, const
         return cn_fail(err, CENOTE_INVALID, "the branch is given as both %s and %s", branch, by_option);
     if (by_option) CN_TRY(cn_identifier_set_branch(&identifier, by_option, err));
     CN_TRY(cn_options_set(&overrides, &arena, "branch", NULL, err));
-    return cn_api_open_table(table->catalog, &identifier, overrides.items, out, err);
+    cn_warn_of_table_options(table->catalog->context, options);
+    cenote_status status = cn_api_open_table(table->catalog, &identifier, overrides.items, out, err);
+    return by_option ? cn_suggest_table(status, table->catalog, &identifier, err) : status;
 }
 
 cenote_status cenote_table_open_system(cenote_table *table, const char *name, cenote_table **out, cenote_error *err) {

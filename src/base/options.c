@@ -1,6 +1,8 @@
 /* options.c: string options and their typed readings. Lists are short, so lookup is a scan. */
 #include "base/options.h"
 
+#include "base/nearest.h"
+
 #include <errno.h>
 #include <locale.h>
 #include <math.h>
@@ -176,7 +178,9 @@ cenote_status cn_options_choice(const cn_options *options, const char *key, cons
     CN_AUTO(cn_buffer) expected = {0};
     for (int i = 0; choices[i]; i++)
         cn_buffer_printf(&expected, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
-    return bad_value(key, value, cn_buffer_text(&expected), err);
+    cn_nearest nearest = cn_nearest_to(cn_bytes_of(value));
+    for (int i = 0; choices[i]; i++) cn_nearest_offer(&nearest, choices[i]);
+    return cn_suggest(bad_value(key, value, cn_buffer_text(&expected), err), nearest.best, err);
 }
 
 cenote_status cn_names_split(const char *text, char separator, cn_arena *arena, cn_names *out, cenote_error *err) {

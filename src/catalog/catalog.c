@@ -1,6 +1,7 @@
 /* catalog.c: chooses the kind of a catalog, and holds the steps that all kinds share. */
 #include "catalog/catalog.h"
 
+#include "base/nearest.h"
 #include "catalog/filesystem.h"
 #include "catalog/jdbc/jdbc.h"
 #include "catalog/rest/attach.h"
@@ -29,9 +30,13 @@ static cenote_status attach_kind(cenote_catalog *catalog, cenote_error *err) {
     if (!warehouse) return cn_filesystem_attach(catalog, err);
     bool is_server = strncasecmp(warehouse, "http://", 7) == 0 || strncasecmp(warehouse, "https://", 8) == 0;
     const char *metastore = cn_options_text(&catalog->options, "metastore", is_server ? "rest" : "filesystem");
-    for (size_t i = 0; i < CN_COUNT(kinds); i++)
+    cn_nearest nearest = cn_nearest_to(cn_bytes_of(metastore));
+    for (size_t i = 0; i < CN_COUNT(kinds); i++) {
         if (strcasecmp(kinds[i].metastore, metastore) == 0) return kinds[i].attach(catalog, err);
-    return cn_fail(err, CENOTE_UNSUPPORTED, "the catalog kind metastore=%s is not supported", metastore);
+        cn_nearest_offer(&nearest, kinds[i].metastore);
+    }
+    return cn_suggest(cn_fail(err, CENOTE_UNSUPPORTED, "the catalog kind metastore=%s is not supported", metastore),
+                      nearest.best, err);
 }
 
 cenote_status cn_catalog_open(cenote_context *context, const char *warehouse, const cenote_option *options,

@@ -9,5 +9,8 @@
 CN_CHECKED cenote_status cn_column_lookup(const cn_type *row, const char *name, size_t *out, cenote_error *err);
 /* The name of the ROW's field that `name` may be a misspelling of, or NULL. */
 const char *cn_column_nearest(const cn_type *row, cn_bytes name);
+/* Yields the failure `status`, and adds that name, if there is one, to the error's message. */
+CN_CHECKED cenote_status cn_suggest_column(cenote_status status, const cn_type *row, const char *name,
+                                           cenote_error *err);
 
 #endif

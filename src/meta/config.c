@@ -1,6 +1,7 @@
 /* config.c: parses a schema's keys and options into a cn_table_config. */
 #include "meta/config.h"
 
+#include "column/lookup.h"
 #include "column/type_text.h"
 
 #include <strings.h>
@@ -77,7 +78,9 @@ static cenote_status find_columns(const cn_type *row, cn_names names, cn_names w
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         ptrdiff_t index = cn_type_find_name(row, name);
-        if (index < 0) return cn_fail(err, CENOTE_INVALID, "the %s names '%s', which is not a column", role, name);
+        if (index < 0)
+            return cn_suggest_column(
+                cn_fail(err, CENOTE_INVALID, "the %s names '%s', which is not a column", role, name), row, name, err);
         if (cn_names_find(names, name) != (ptrdiff_t)i)
             return cn_fail(err, CENOTE_INVALID, "the %s names '%s' twice", role, name);
         const cn_type *type = row->fields[index].type;

@@ -1,6 +1,8 @@
 /* merge_rules.c: parses the merge engines' options, and rejects the combinations that could not be merged. */
 #include "meta/merge_rules.h"
 
+#include "base/nearest.h"
+#include "column/lookup.h"
 #include "column/type_text.h"
 
 #define GROUP_SUFFIX ".sequence-group"
@@ -65,8 +67,9 @@ static cenote_status find_fields(const cn_type *row, const char *list, const cha
     for (size_t i = 0; i < names.count; i++) {
         ptrdiff_t index = cn_type_find_name(row, names.items[i]);
         if (index < 0)
-            return cn_fail(err, CENOTE_INVALID, "the option '%s' names '%s', which is not a column", option,
-                           names.items[i]);
+            return cn_suggest_column(cn_fail(err, CENOTE_INVALID, "the option '%s' names '%s', which is not a column",
+                                             option, names.items[i]),
+                                     row, names.items[i], err);
         if (must_compare && !is_comparable(row->fields[index].type))
             return cn_fail(err, CENOTE_INVALID, "the option '%s' orders by '%s', but %s has no order", option,
                            names.items[i], cn_type_name(row->fields[index].type).text);
@@ -121,13 +124,19 @@ static cenote_status parse_time_field(const cn_options *settings, const cn_type 
     return CENOTE_OK;
 }
 
+static cenote_status fail_for_function(const char *name, cenote_error *err) {
+    cn_nearest nearest = cn_nearest_to(cn_bytes_of(name));
+    for (size_t i = 0; i < CN_COUNT(functions); i++) cn_nearest_offer(&nearest, functions[i].name);
+    return cn_suggest(cn_fail(err, CENOTE_INVALID, "there is no aggregate function '%s'", name), nearest.best, err);
+}
+
 static cenote_status parse_function(const char *name, const cn_options *settings, const cn_type *type, cn_arena *arena,
                                     cn_column_rule *rule, cenote_error *err) {
     if (strcmp(name, "hll_sketch") == 0 || strcmp(name, "theta_sketch") == 0)
         return cn_fail(err, CENOTE_UNSUPPORTED, "the aggregate function %s is not supported", name);
     size_t at = 0;
     while (at < CN_COUNT(functions) && strcmp(functions[at].name, name) != 0) at++;
-    if (at == CN_COUNT(functions)) return cn_fail(err, CENOTE_INVALID, "there is no aggregate function '%s'", name);
+    if (at == CN_COUNT(functions)) return fail_for_function(name, err);
     if (!functions[at].accepts(type))
         return cn_fail(err, CENOTE_INVALID, "the aggregate function %s needs %s, not %s", name, functions[at].accepted,
                        cn_type_name(type).text);

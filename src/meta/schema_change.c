@@ -4,6 +4,7 @@
 #include "meta/schema_change.h"
 
 #include "column/coerce.h"
+#include "column/lookup.h"
 #include "column/type_text.h"
 #include "meta/refusals.h"
 #include "meta/schema_options.h"
@@ -63,7 +64,10 @@ static cenote_status find_column(alteration *self, cn_names path, bool must_exis
         at.name = path.items[i];
         CN_SET(at.label, cn_arena_printf(self->arena, "%s%s%s", at.label, i ? "." : "", at.name), err);
         CN_TRY(descend(self->arena, slot, &at, err));
-        if (!at.field && (must_exist || i + 1 < path.count)) return fail_for_column(err, CENOTE_NOT_FOUND, at.label);
+        if (!at.field && (must_exist || i + 1 < path.count)) {
+            cenote_status status = fail_for_column(err, CENOTE_NOT_FOUND, at.label);
+            return at.row ? cn_suggest_column(status, at.row, at.name, err) : status;
+        }
         if (at.field) slot = &at.field->type;
     }
     *out = at;
@@ -103,7 +107,8 @@ static cenote_status put_in(column *at, cn_field field, cn_column_move move, con
         if (!reference || strcmp(reference, field.name) == 0)
             return refuse(at, "move", "name another to put it by", err);
         ptrdiff_t found = cn_type_find_name(at->row, reference);
-        if (found < 0) return fail_for_column(err, CENOTE_NOT_FOUND, reference);
+        if (found < 0)
+            return cn_suggest_column(fail_for_column(err, CENOTE_NOT_FOUND, reference), at->row, reference, err);
         index = (size_t)found + (move == CN_MOVE_AFTER);
     }
     memmove(at->fields + index + 1, at->fields + index, (at->row->field_count++ - index) * sizeof field);

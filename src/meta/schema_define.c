@@ -1,6 +1,7 @@
 /* schema_define.c: makes a new table's first schema, and rejects the definitions that Java would. */
 #include "base/map.h"
 #include "column/default_value.h"
+#include "column/lookup.h"
 #include "column/type_text.h"
 #include "column/value_text.h"
 #include "meta/file_index/file_index.h"
@@ -114,7 +115,9 @@ static cenote_status check_field_options(const cn_schema *schema, cn_arena *scra
         CN_TRY(cn_names_split(list, ',', scratch, &names, err));
         for (size_t n = 0; n < names.count; n++)
             if (cn_type_find_name(schema->type, names.items[n]) < 0)
-                return cn_fail(err, CENOTE_INVALID, "the option '%s' names no column of the table", key);
+                return cn_suggest_column(
+                    cn_fail(err, CENOTE_INVALID, "the option '%s' names no column of the table", key), schema->type,
+                    names.items[n], err);
     }
     return CENOTE_OK;
 }

@@ -2,6 +2,7 @@
 #include "format/text/columns.h"
 
 #include "base/map.h"
+#include "column/lookup.h"
 
 #include <utf8proc.h>
 
@@ -120,7 +121,9 @@ static cenote_status check_names(const cn_text_read_options *options, const cn_t
     for (size_t i = 0; options->types && i < options->types->field_count; i++) {
         const char *name = options->types->fields[i].name;
         if (!cn_field_match(row, cn_bytes_of(name)))
-            return cn_fail(err, CENOTE_INVALID, "--types names the column '%s', which the file lacks", name);
+            return cn_suggest_column(
+                cn_fail(err, CENOTE_INVALID, "--types names the column '%s', which the file lacks", name), row, name,
+                err);
     }
     return CENOTE_OK;
 }

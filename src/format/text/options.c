@@ -1,6 +1,7 @@
 /* options.c: turns the string options of the text formats into values, and refuses unknown ones. */
 #include "format/text/options.h"
 
+#include "base/nearest.h"
 #include "column/type_text.h"
 #include "format/text/spelling.h"
 
@@ -31,8 +32,9 @@ static cenote_status check_keys(const cn_options *options, const char *known, ce
     CN_TRY(cn_names_split(known, ',', &arena, &names, err));
     for (size_t i = 0; options && i < options->count; i++)
         if (cn_names_find(names, options->items[i].key) < 0)
-            return cn_fail(err, CENOTE_INVALID, "unknown text option '%s': expected one of %s", options->items[i].key,
-                           known);
+            return cn_suggest(cn_fail(err, CENOTE_INVALID, "unknown text option '%s': expected one of %s",
+                                      options->items[i].key, known),
+                              cn_nearest_name(names, options->items[i].key), err);
     return CENOTE_OK;
 }
 

@@ -1,4 +1,5 @@
 /* writer.c: reads which indexes a table asks for, feeds them, and puts them in the container that search.c reads. */
+#include "column/lookup.h"
 #include "column/type_text.h"
 #include "meta/file_index/kinds.h"
 
@@ -78,7 +79,10 @@ static cenote_status list_columns(const cn_table_config *config, int kind, cn_ar
         const char *name = out->items[i];
         ptrdiff_t column = cn_type_find_name(config->schema->type, name);
         if (column < 0 && cn_ends_with(name, "]")) continue;
-        if (column < 0) return cn_fail(err, CENOTE_INVALID, "option %s names '%s', which is not a column", key, name);
+        if (column < 0)
+            return cn_suggest_column(
+                cn_fail(err, CENOTE_INVALID, "option %s names '%s', which is not a column", key, name),
+                config->schema->type, name, err);
         const cn_type *type = config->schema->type->fields[column].type;
         if (type->id == CN_TYPE_DECIMAL || type->id > (kind == BLOOM ? CN_TYPE_VARBINARY : CN_TYPE_VARCHAR) ||
             (kind == BLOOM && type->id == CN_TYPE_BOOLEAN))

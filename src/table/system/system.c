@@ -1,6 +1,7 @@
 /* system.c: the list of system tables. */
 #include "table/system/system.h"
 
+#include "base/nearest.h"
 #include "table/system/references.h"
 
 #include <strings.h>
@@ -16,12 +17,16 @@ static const cn_system_table *const tables[] = {
 
 cenote_status cn_system_table_find(const char *name, const cn_system_table **out, cenote_error *err) {
     CN_AUTO(cn_buffer) known = {0};
+    cn_nearest nearest = cn_nearest_to(cn_bytes_of(name));
     for (size_t i = 0; i < CN_COUNT(tables); i++) {
         if (strcasecmp(tables[i]->name, name) == 0) {
             *out = tables[i];
             return CENOTE_OK;
         }
         cn_buffer_printf(&known, "%s$%s", i ? ", " : "", tables[i]->name);
+        cn_nearest_offer(&nearest, tables[i]->name);
     }
-    return cn_fail(err, CENOTE_NOT_FOUND, "there is no system table $%s; there are %s", name, cn_buffer_text(&known));
+    return cn_suggest(
+        cn_fail(err, CENOTE_NOT_FOUND, "there is no system table $%s; there are %s", name, cn_buffer_text(&known)),
+        nearest.best, err);
 }
