@@ -9,6 +9,18 @@ bool cn_command_in_family(const cn_command *command, const char *family) {
     return strncmp(command->name, family, size) == 0 && command->name[size] == ' ';
 }
 
+/* The command whose second word this is, if there is only one: "branch merge" for "merge". */
+static const cn_command *sole_member_named(const char *word) {
+    const cn_command *found = NULL;
+    for (const cn_command *const *command = cn_commands; *command; command++) {
+        const char *space = strchr((*command)->name, ' ');
+        if (!space || strcmp(space + 1, word) != 0) continue;
+        if (found) return NULL;
+        found = *command;
+    }
+    return found;
+}
+
 cenote_status cn_command_find(const cn_arguments *arguments, const cn_command **out, cenote_error *err) {
     *out = NULL;
     if (arguments->operand_count == 0) return CENOTE_OK;
@@ -25,6 +37,8 @@ cenote_status cn_command_find(const cn_arguments *arguments, const cn_command **
         }
         cn_cli_nearest_offer(&nearest, word);
     }
+    const cn_command *member = family ? NULL : sole_member_named(nearest.word);
+    if (member) nearest.best = member->name;
     if (!nearest.best) return cn_cli_fail(err, CENOTE_INVALID, "unknown command '%s%s'", prefix, nearest.word);
     return cn_cli_fail(err, CENOTE_INVALID, "unknown command '%s%s'; did you mean '%s%s'?", prefix, nearest.word,
                        prefix, nearest.best);

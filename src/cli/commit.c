@@ -1,6 +1,4 @@
-/* commit.c: commit flags in, one row out.
- * I1. Once a commit has landed the command succeeds, even if the row cannot be printed: a script that saw a failure
- *     would write the rows again. */
+/* commit.c: commit flags in, one row out. */
 #include "cli/commit.h"
 
 #include "cli/guard.h"
@@ -29,26 +27,22 @@ cenote_status cn_commit_options(cn_session *session, cenote_write_options *out) 
     return CENOTE_OK;
 }
 
-static void explain_outcome(const cenote_commit_result *result, const char *action) {
+static const char *describe_dry_run(cn_session *session, const cenote_commit_result *result, const char *verb) {
+    if (verb) return cn_cli_printf(&session->heap, "%s %" PRIu64 " rows", verb, result->rows);
+    return cn_cli_printf(&session->heap, "add %" PRIu64 " rows, and remove %" PRIu64 " rows in %" PRIu64 " files",
+                         result->rows, result->removed_rows, result->removed_files);
+}
+
+cenote_status cn_commit_report(cn_session *session, const cenote_commit_result *result, const char *verb) {
     switch (result->outcome) {
     case CENOTE_NOTHING_TO_COMMIT: cn_terminal_say("Nothing to commit."); break;
     case CENOTE_ALREADY_COMMITTED:
+        cn_cli_set_landed(result->snapshot_id);
         cn_terminal_say("Already committed, as of snapshot %" PRId64 "; nothing was written.", result->snapshot_id);
         break;
-    case CENOTE_WOULD_COMMIT: cn_guard_report_dry_run(action); break;
-    default: break;
+    case CENOTE_WOULD_COMMIT: cn_guard_report_dry_run(describe_dry_run(session, result, verb)); break;
+    default: cn_cli_set_landed(result->snapshot_id); break;
     }
-}
-
-cenote_status cn_commit_report(cn_session *session, const cenote_commit_result *result) {
-    return cn_commit_report_as(session, result,
-                               cn_cli_printf(&session->heap,
-                                             "add %" PRIu64 " rows, and remove %" PRIu64 " rows in %" PRIu64 " files",
-                                             result->rows, result->removed_rows, result->removed_files));
-}
-
-cenote_status cn_commit_report_as(cn_session *session, const cenote_commit_result *result, const char *action) {
-    explain_outcome(result, action);
     bool no_snapshot = result->snapshot_id == 0 || result->outcome == CENOTE_WOULD_COMMIT;
     const cn_cell cells[] = {
         {.name = "location", .text = session->info.location},
@@ -56,9 +50,5 @@ cenote_status cn_commit_report_as(cn_session *session, const cenote_commit_resul
         {.name = "rows", .number = (int64_t)result->rows},
         {.name = "files", .number = (int64_t)result->files},
     };
-    cenote_status status = cn_output_row(session, cells, CN_CLI_COUNT(cells));
-    if (status == CENOTE_OK || result->outcome != CENOTE_COMMITTED) return status;
-    cn_terminal_say("cenote: warning: snapshot %" PRId64 " is committed, but its report was not printed: %s",
-                    result->snapshot_id, session->error.message);
-    return CENOTE_OK;
+    return cn_output_row(session, cells, CN_CLI_COUNT(cells));
 }

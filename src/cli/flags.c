@@ -64,14 +64,17 @@ static cenote_status find_short(char letter, const cn_flag **out, cenote_error *
     return cn_cli_fail(err, CENOTE_INVALID, "unknown flag -%c", letter);
 }
 
-static cenote_status check_choice(const cn_flag *flag, const char *text, cenote_error *err) {
+static cenote_status check_choice(cn_cli_heap *heap, const cn_flag *flag, const char *text, cenote_error *err) {
     if (!strchr(flag->value_name, '|')) return CENOTE_OK;
+    cn_cli_nearest nearest = {.word = text};
     for (const char *choice = flag->value_name; *choice;) {
         size_t size = strcspn(choice, "|");
         if (size == strlen(text) && strncmp(choice, text, size) == 0) return CENOTE_OK;
+        cn_cli_nearest_offer(&nearest, cn_cli_trim(heap, choice, size));
         choice += size + (choice[size] == '|');
     }
-    return cn_cli_fail(err, CENOTE_INVALID, "--%s takes %s, not '%s'", flag->name, flag->value_name, text);
+    return cn_cli_fail(err, CENOTE_INVALID, "--%s takes %s, not '%s'%s", flag->name, flag->value_name, text,
+                       cn_cli_suggestion(heap, &nearest));
 }
 
 /* Reads one name and leaves `*text` at what follows it; NULL if a backtick is not closed. */
@@ -133,7 +136,7 @@ static cenote_status record(cn_arguments *arguments, const cn_flag *flag, const 
         if (cn_cli_parse_age(text, &given->number)) return CENOTE_OK;
         return cn_cli_fail(err, CENOTE_INVALID, "--%s takes an age with a unit, such as 90s, 12h or 7d, not '%s'",
                            flag->name, text);
-    default: return check_choice(flag, text, err);
+    default: return check_choice(arguments->heap, flag, text, err);
     }
 }
 

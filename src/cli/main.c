@@ -64,7 +64,9 @@ static int run(cn_session *session, char *const *words) {
     bool names_warehouse = strcmp(command->operands, "WAREHOUSE") == 0;
     cenote_status status = cn_session_start(session, names_warehouse ? session->arguments.operands[0] : NULL);
     if (status == CENOTE_OK) status = command->run(session);
-    if (status == CENOTE_OK) return EXIT_SUCCESS;
+    const char *landed = cn_cli_landed_warning();
+    if (status != CENOTE_OK && landed) cn_terminal_say("cenote: %s%s", landed, session->error.message);
+    if (status == CENOTE_OK || landed) return EXIT_SUCCESS;
     return session->bad_usage ? report_misuse(session, command) : report_failure(session, status);
 }
 

@@ -19,14 +19,29 @@ void cn_cli_set_error(cenote_error *err, cenote_status code, const char *format,
     va_end(values);
 }
 
+void cn_cli_extend_error(cenote_error *err, const char *text) {
+    size_t size = strlen(err->message);
+    snprintf(err->message + size, sizeof err->message - size, "%s", text);
+}
+
+static char landed_warning[128];
+
+void cn_cli_set_landed(int64_t snapshot_id) {
+    char what[32] = "the change";
+    if (snapshot_id) snprintf(what, sizeof what, "snapshot %" PRId64, snapshot_id);
+    snprintf(landed_warning, sizeof landed_warning, "warning: %s is committed, but its report was not printed: ", what);
+}
+
+const char *cn_cli_landed_warning(void) { return *landed_warning ? landed_warning : NULL; }
+
 void *cn_cli_alloc(cn_cli_heap *heap, size_t count, size_t size) {
     size_t size_bytes;
     union cn_cli_allocation *allocation = NULL;
     if (!__builtin_mul_overflow(count, size, &size_bytes) && size_bytes < SIZE_MAX / 2)
         allocation = calloc(1, sizeof *allocation + size_bytes);
     if (!allocation) {
-        fputs("cenote: out of memory\n", stderr);
-        _Exit(EXIT_FAILURE);
+        fprintf(stderr, "cenote: %sout of memory\n", landed_warning);
+        _Exit(*landed_warning ? EXIT_SUCCESS : EXIT_FAILURE);
     }
     allocation->previous = heap->last;
     heap->last = allocation;
@@ -141,4 +156,8 @@ void cn_cli_nearest_offer(cn_cli_nearest *nearest, const char *name) {
     if (distance > (word_size + 2) / 3 || (nearest->best && distance >= nearest->distance)) return;
     nearest->best = name;
     nearest->distance = distance;
+}
+
+const char *cn_cli_suggestion(cn_cli_heap *heap, const cn_cli_nearest *nearest) {
+    return nearest->best ? cn_cli_printf(heap, "; did you mean '%s'?", nearest->best) : "";
 }

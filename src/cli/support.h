@@ -20,8 +20,16 @@
     } while (0)
 
 void cn_cli_set_error(cenote_error *err, cenote_status code, const char *format, ...) CN_CLI_PRINTF(3, 4);
+/* Appends to the error's message, as far as there is room. */
+void cn_cli_extend_error(cenote_error *err, const char *text);
 /* Fills the error and yields `code`, which is evaluated twice. */
 #define cn_cli_fail(err, code, ...) (cn_cli_set_error((err), (code), __VA_ARGS__), (code))
+
+/* Says that the command's change has landed, as this snapshot if it is not 0. From then on it succeeds whatever becomes
+ * of its report, since a script that saw a failure would make the change again. */
+void cn_cli_set_landed(int64_t snapshot_id);
+/* NULL until then; afterwards the start of the warning for a failure, which the cause completes. */
+const char *cn_cli_landed_warning(void);
 
 /* Small allocations that last until the command ends. All-zero is empty. If memory runs out, the process exits. */
 typedef struct {
@@ -56,5 +64,7 @@ typedef struct {
     size_t distance;
 } cn_cli_nearest;
 void cn_cli_nearest_offer(cn_cli_nearest *nearest, const char *name);
+/* The end of a message: "; did you mean 'NAME'?", or nothing. */
+const char *cn_cli_suggestion(cn_cli_heap *heap, const cn_cli_nearest *nearest);
 
 #endif

@@ -37,14 +37,17 @@ static void put_escaped(const char *text) {
 }
 
 void cn_terminal_say(const char *format, ...) {
-    char *line;
+    char start[2048], *line = NULL; /* most lines need no memory, so they are said even when there is none */
     va_list values;
     va_start(values, format);
-    if (vasprintf(&line, format, values) < 0) line = NULL;
+    bool is_long = vsnprintf(start, sizeof start, format, values) >= (int)sizeof start;
+    va_end(values);
+    va_start(values, format);
+    if (is_long && vasprintf(&line, format, values) < 0) line = NULL;
     va_end(values);
     flockfile(stderr);
     erase_bar();
-    put_escaped(line ? line : "cenote: out of memory");
+    put_escaped(line ? line : start);
     fputc('\n', stderr);
     fflush(stderr);
     funlockfile(stderr);

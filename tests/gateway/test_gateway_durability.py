@@ -151,7 +151,7 @@ def test_only_idle_uploads_are_collected(tmp_path):
     with Gateway(tmp_path) as gateway:
         wait_until(lambda: len(list((gateway.state / "uploads").iterdir())) == 1)
         assert [Wire(gateway.s3)("GET", "key", query=query).status for query in (idle, active)] == [404, 200]
-    with Gateway(tmp_path, "--upload-expiry", 1) as gateway:
+    with Gateway(tmp_path, "--upload-expiry", "1s") as gateway:
         Wire(gateway.s3)("POST", "key", query="uploads")
         wait_until(lambda: not list((gateway.state / "uploads").iterdir()))
 

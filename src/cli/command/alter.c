@@ -34,8 +34,7 @@ static cenote_status find_verb(cn_session *session, const char *word, const verb
         if (strcmp((*out)->word, word) == 0) return CENOTE_OK;
         cn_cli_nearest_offer(&nearest, (*out)->word);
     }
-    if (!nearest.best) return cn_session_misuse(session, "unknown change '%s'", word);
-    return cn_session_misuse(session, "unknown change '%s'; did you mean '%s'?", word, nearest.best);
+    return cn_session_misuse(session, "unknown change '%s'%s", word, cn_cli_suggestion(&session->heap, &nearest));
 }
 
 /* Consumes the verb's operands from the NULL-ended `*words`. */

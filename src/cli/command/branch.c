@@ -108,6 +108,7 @@ static cenote_status run_fast_forward(cn_session *session) {
     cenote_fast_forward_result result = CENOTE_FAST_FORWARD_RESULT_INIT;
     options.keep_commits = !cn_flag_given(&session->arguments, "discard");
     CN_CLI_TRY(cenote_table_fast_forward(session->table, branch, &options, &result, NULL, &session->error));
+    cn_cli_set_landed(0);
     cn_terminal_say("%s and %s now share their files. If Java Paimon expires snapshots of this table, drop %s first.",
                     session->info.branch, branch, branch);
     bool untold = result.path == CENOTE_FORWARD_BY_SERVER;

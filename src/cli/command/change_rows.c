@@ -24,8 +24,7 @@ static cenote_status change_rows(cn_session *session, const char *assignments) {
     CN_CLI_TRY(cn_session_open_table(session));
     CN_CLI_TRY(assignments ? cenote_table_update(session->table, assignments, where, &options, &result, &session->error)
                            : cenote_table_delete(session->table, where, &options, &result, &session->error));
-    return cn_commit_report_as(session, &result,
-                               cn_cli_printf(&session->heap, "%s %" PRIu64 " rows", verb, result.rows));
+    return cn_commit_report(session, &result, verb);
 }
 
 static cenote_status run_delete(cn_session *session) { return change_rows(session, NULL); }

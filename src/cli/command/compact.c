@@ -30,7 +30,7 @@ static cenote_compact_options read_flags(const cn_session *session) {
 }
 
 static cenote_status report(cn_session *session, const cenote_commit_result *result) {
-    if (result->outcome != CENOTE_WOULD_COMMIT) return cn_commit_report(session, result);
+    if (result->outcome != CENOTE_WOULD_COMMIT) return cn_commit_report(session, result, NULL);
     cn_guard_report_dry_run(cn_cli_printf(&session->heap, "replace %" PRIu64 " files that hold %" PRIu64 " rows",
                                           result->removed_files, result->removed_rows));
     return CENOTE_OK;

@@ -9,7 +9,7 @@ static const cn_flag gateway_flags[] = {
      "refuse to overwrite a snapshot file, so that no client loses a commit"},
     {"bucket", CN_FLAG_TEXT, "NAME", "serve DIR itself as one bucket of this name"},
     {"domain", CN_FLAG_TEXT, "NAME", "also take the host BUCKET.NAME for a bucket"},
-    {"upload-expiry", CN_FLAG_NUMBER, "SECONDS", "remove a multipart upload that is idle for so long; default a day"},
+    {"upload-expiry", CN_FLAG_AGE, "AGE", "remove a multipart upload that is idle for so long; default a day"},
     {0},
 };
 
@@ -36,11 +36,11 @@ static cenote_status run_gateway(cn_session *session) {
                                   .access_key = cn_serving_variable("CENOTE_ACCESS_KEY"),
                                   .secret_key = cn_serving_variable("CENOTE_SECRET_KEY"),
                                   .protect_snapshots = cn_flag_given(arguments, "protect-snapshots"),
-                                  .upload_expiry_s = (uint64_t)cn_flag_number(arguments, "upload-expiry")};
+                                  .upload_expiry_s = (uint64_t)cn_flag_number(arguments, "upload-expiry") / 1000};
     if (!options.access_key != !options.secret_key)
         return cn_session_misuse(session, "set both CENOTE_ACCESS_KEY and CENOTE_SECRET_KEY, or neither");
     if (cn_flag_given(arguments, "upload-expiry") && !options.upload_expiry_s)
-        return cn_session_misuse(session, "--upload-expiry must be at least 1");
+        return cn_session_misuse(session, "--upload-expiry must be at least 1s");
     if (strstr(options.directory, "://")) return cn_session_misuse(session, "DIR must be a local directory");
     cenote_status status = cn_serving_prepare(session, "127.0.0.1:9000", &options.listen);
 #if CENOTE_WITH_SERVER

@@ -27,7 +27,7 @@ static cenote_status run_restore(cn_session *session) {
     CN_CLI_TRY(open_for_target(session));
     CN_CLI_TRY(cenote_table_restore(session->table, cn_flag_number(arguments, "snapshot"),
                                     cn_flag_text(arguments, "tag"), &options, &result, &session->error));
-    return cn_commit_report(session, &result);
+    return cn_commit_report(session, &result, NULL);
 }
 
 const cn_command cn_restore_command = {
@@ -85,6 +85,7 @@ static cenote_status run_rollback(cn_session *session) {
     if (!cn_flag_given(arguments, "yes")) CN_CLI_TRY(confirm_rollback(session, &options));
     cenote_rollback_result result = CENOTE_ROLLBACK_RESULT_INIT;
     CN_CLI_TRY(cenote_table_rollback(session->table, &options, &result, NULL, &session->error));
+    cn_cli_set_landed(0);
     bool untold = result.snapshot_id == 0;
     const cn_cell cells[] = {
         {.name = "location", .text = session->info.location},

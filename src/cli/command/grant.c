@@ -63,17 +63,30 @@ static const char *access_word(cn_session *session, const char *text, size_t siz
     return strcmp(word, "READ") == 0 ? "SELECT" : strcmp(word, "WRITE") == 0 ? "UPDATE" : word;
 }
 
+/* The server judges an access, since it may know more of them. This only helps with a slip. */
+static cenote_status suggest_access(cn_session *session, cenote_status status, const char *given) {
+    static const char *const known[] = {
+        "describe",        "list",         "read",        "write",           "alter", "drop",
+        "create-database", "create-table", "create-view", "create-function", "grant", "all"};
+    if (status != CENOTE_INVALID) return status;
+    cn_cli_nearest nearest = {.word = given};
+    for (size_t i = 0; i < CN_CLI_COUNT(known); i++) cn_cli_nearest_offer(&nearest, known[i]);
+    if (nearest.distance > 0) cn_cli_extend_error(&session->error, cn_cli_suggestion(&session->heap, &nearest));
+    return status;
+}
+
 static cenote_status send_each(cn_session *session, const char *path) {
     const cn_arguments *arguments = &session->arguments;
     json_auto_t *resource = NULL;
     CN_CLI_TRY(describe_resource(session, &resource));
     for (const char *list = arguments->operands[1];; list++) {
         size_t size = strcspn(list, ",");
-        CN_CLI_TRY(cn_request_json(session, "POST", path,
-                                   json_pack("{s:O,s:s,s:s,s:s*}", "resource", resource, "access",
-                                             access_word(session, list, size), "principal", arguments->operands[0],
-                                             "expireTime", cn_flag_text(arguments, "until")),
-                                   NULL));
+        cenote_status status = cn_request_json(
+            session, "POST", path,
+            json_pack("{s:O,s:s,s:s,s:s*}", "resource", resource, "access", access_word(session, list, size),
+                      "principal", arguments->operands[0], "expireTime", cn_flag_text(arguments, "until")),
+            NULL);
+        CN_CLI_TRY(suggest_access(session, status, cn_cli_trim(&session->heap, list, size)));
         list += size;
         if (!*list) return CENOTE_OK;
     }

@@ -16,7 +16,7 @@ static cenote_status run_merge(cn_session *session) {
     CN_CLI_TRY(cn_session_open_table(session));
     CN_CLI_TRY(
         cenote_table_merge_branch(session->table, session->arguments.operands[1], &options, &result, &session->error));
-    return cn_commit_report(session, &result);
+    return cn_commit_report(session, &result, NULL);
 }
 
 const cn_command cn_branch_merge_command = {

@@ -80,6 +80,15 @@ static cenote_status open_or_create(cn_session *session, cn_rejects *rejects, st
     return CENOTE_OK;
 }
 
+static cenote_status open_existing(cn_session *session) {
+    cenote_error *error = &session->error;
+    cenote_status status = cn_session_open_table(session);
+    bool is_plain_miss = status == CENOTE_NOT_FOUND && strcmp(error->resource_type, "TABLE") == 0 && !session->table &&
+                         !strchr(session->arguments.operands[0], '$');
+    if (is_plain_miss && !strstr(error->message, "did you mean")) cn_cli_extend_error(error, "; --create makes it");
+    return status;
+}
+
 /* The writer does not know where its rows come from, so its complaints about them get the file's name here. */
 static cenote_status name_file(cn_session *session, cenote_status status, const char *file) {
     cenote_error *error = &session->error;
@@ -114,7 +123,7 @@ static cenote_status run_write(cn_session *session) {
     CN_CLI_TRY(cn_rejects_open(session, &rejects));
     __attribute__((cleanup(cn_input_close))) struct ArrowArrayStream rows = {0};
     bool create = cn_flag_given(&session->arguments, "create");
-    CN_CLI_TRY(create ? open_or_create(session, &rejects, &rows) : cn_session_open_table(session));
+    CN_CLI_TRY(create ? open_or_create(session, &rejects, &rows) : open_existing(session));
     CN_CLI_TRY(check_overwrite(session));
 
     __attribute__((cleanup(close_writer))) cenote_writer *writer = NULL;
@@ -123,7 +132,7 @@ static cenote_status run_write(cn_session *session) {
     CN_CLI_TRY(cn_rejects_finish(session, &rejects));
     cenote_commit_result result = CENOTE_COMMIT_RESULT_INIT;
     CN_CLI_TRY(cenote_writer_commit(writer, &result, &session->error));
-    return cn_commit_report(session, &result);
+    return cn_commit_report(session, &result, NULL);
 }
 
 const cn_command cn_write_command = {
