@@ -6,7 +6,6 @@
 typedef struct {
     cenote_store *inner;
     char *root;
-    cn_path_guard guard;
 } confinement;
 
 bool cn_path_is_within(const char *path, const char *root) {
@@ -22,7 +21,8 @@ bool cn_path_is_within(const char *path, const char *root) {
 static cenote_status select_inner(void *state, const char *path, cenote_store **out, cenote_error *err) {
     const confinement *self = state;
     *out = self->inner;
-    return cn_path_is_within(path, self->root) ? CENOTE_OK : self->guard.check(self->guard.state, path, err);
+    if (cn_path_is_within(path, self->root)) return CENOTE_OK;
+    return cn_fail(err, CENOTE_DENIED, "%s is outside the table's directory", path);
 }
 
 static void close_confinement(void *state) {
@@ -32,15 +32,13 @@ static void close_confinement(void *state) {
     free(self);
 }
 
-cenote_status cn_store_confine(cenote_store *inner, const char *root, cn_path_guard guard, cenote_store **out,
-                               cenote_error *err) {
+cenote_status cn_store_confine(cenote_store *inner, const char *root, cenote_store **out, cenote_error *err) {
     confinement *self;
     CN_SET(self, calloc(1, sizeof *self), err);
     self->inner = cn_store_retain(inner);
     CN_AUTO(cn_store_ref) store = NULL;
     CN_TRY(cn_store_new(inner->context, &(cenote_store_ops){.close = close_confinement}, self, &store, err));
     store->select = select_inner;
-    self->guard = guard;
     CN_SET(self->root, strdup(root), err);
     *out = CN_MOVE(store);
     return CENOTE_OK;

@@ -106,17 +106,18 @@ def test_a_snapshot_cannot_borrow_another_tables_manifests(server, db):
     assert server("GET", f"{route(f'{db}.t')}/snapshot")["snapshot"]["fileCount"] == -1
 
 
-@pytest.mark.parametrize("place", ["warehouse", "external", "allowed"])
-def test_dropping_a_tag_deletes_no_file_of_another_table(server, db, outside, place):
-    """The file under an allowed root, in no table, shows that the server does try."""
+@pytest.mark.parametrize("place", ["warehouse", "external", "allowed", "own"])
+def test_dropping_a_tag_deletes_no_file_outside_the_table(server, db, outside, place):
+    """The file in the table's own directory shows that the server does try."""
     direct, table = Cenote(server.folder), f"{db}.t"
-    victim = server.warehouse / f"{db}.db/victim" if place == "warehouse" else outside / db
-    if place != "allowed":
+    create_table(server, table, PLAIN)
+    inside = {"warehouse": server.warehouse / f"{db}.db/victim", "own": direct.table_path(table) / "far"}
+    victim = inside.get(place, outside / db)
+    if place in ("warehouse", "external"):
         create_table(server, f"{db}.victim", {"path": str(victim)} if place == "external" else {})
     file = victim / "bucket-0/data-theirs-0.parquet"
     file.parent.mkdir(parents=True)
     file.write_bytes(b"theirs")
-    create_table(server, table, PLAIN)
     direct.write(table, ROWS)
     server("POST", f"{route(table)}/tags", {"tagName": "old"})
     direct.write(table, [], overwrite="all")
@@ -125,10 +126,11 @@ def test_dropping_a_tag_deletes_no_file_of_another_table(server, db, outside, pl
     server("POST", route(table), set_option("data-file.external-paths", f"file:{victim}"))
     server.request("DELETE", f"{route(table)}/tags/old")
     server("DELETE", route(table))
-    assert file.exists() == (place != "allowed")
+    assert file.exists() == (place != "own")
 
 
-def test_upkeep_neither_copies_nor_vacuums_the_files_of_others(tmp_path):
+@pytest.mark.parametrize("place", ["warehouse", "allowed"])
+def test_upkeep_neither_copies_nor_vacuums_the_files_of_others(tmp_path, place):
     direct, outside = Cenote(tmp_path), tmp_path / "outside"
     direct.create("victim", "id INT, day STRING", primary_key=["id"], options={"bucket": "1"})
     direct.write("victim", [{"id": 1, "day": "secret"}])
@@ -139,16 +141,19 @@ def test_upkeep_neither_copies_nor_vacuums_the_files_of_others(tmp_path):
         os.utime(path, (long_ago, long_ago))
     direct.create("copier", "id INT, day STRING", primary_key=["id"], options={"bucket": "1", **PLAIN})
     direct.write("copier", ROWS)
-    point_manifests_at(direct.table_path("copier"), file)
+    point_manifests_at(
+        direct.table_path("copier"), file if place == "warehouse" else outside / "shared/bucket-0" / file.name
+    )
     for _ in range(2):
         direct.write("copier", ROWS)
     direct("alter", "copier", "set", "num-sorted-run.compaction-trigger=2")
-    for name, place in {"sweeper": direct.table_path("victim"), "sharer": outside / "shared"}.items():
+    for name, folder in {"sweeper": direct.table_path("victim"), "sharer": outside / "shared"}.items():
         direct.create(name, "id INT, day STRING")
         direct.write(name, ROWS)
-        direct("alter", name, "set", f"data-file.external-paths=file:{place}")
+        direct("alter", name, "set", f"data-file.external-paths=file:{folder}")
     before = contents(direct.warehouse / "default.db"), contents(outside)
     with Served(tmp_path, "--upkeep-every", "100ms", "--allow-root", outside) as server:
         wait_until(lambda: server.log.count("upkeep default.copier failed") >= 2)
-    assert re.search("upkeep default.copier failed: .* not under a root that the server allows", server.log)
+    assert re.search("upkeep default.copier failed: .* outside the table's directory", server.log)
+    assert "upkeep default.sharer failed: it keeps files outside" in server.log
     assert (contents(direct.warehouse / "default.db"), contents(outside)) == before

@@ -35,6 +35,11 @@ static cenote_status tend(const cn_caretaker *self, const cn_object_row *row, ce
     cn_table_spec spec = {served.site.store, served.site.root, .open_ledger = open_ledger,
                           .ledger_state = &served.lock};
     CN_TRY(cn_table_open(self->server->context, &spec, &table, err));
+    /* Expiry would forget the files that this store cannot reach, and then nobody could delete them. */
+    if (*cn_options_text(&table->config.options, "data-file.external-paths", "") ||
+        *cn_options_text(&table->config.options, "global-index.external-path", ""))
+        return cn_fail(err, CENOTE_UNSUPPORTED,
+                       "it keeps files outside its directory, so upkeep is left to its clients");
     cn_commit_result compacted;
     cenote_error refusal;
     cenote_status status = cn_compact(

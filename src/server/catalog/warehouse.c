@@ -25,8 +25,7 @@ static cenote_status check_allowed(const cn_catalog_server *server, const char *
 }
 
 /* An external table's directory is that table's alone, though it lies under an allowed root. */
-static cenote_status check_unclaimed(void *state, const char *path, cenote_error *err) {
-    cn_catalog_server *server = state;
+static cenote_status check_unclaimed(cn_catalog_server *server, const char *path, cenote_error *err) {
     CN_AUTO(cn_arena) scratch = {0};
     cn_object_rows others;
     CN_TRY(check_allowed(server, path, err));
@@ -43,7 +42,7 @@ cenote_status cn_served_table_open(cn_catalog_server *server, const cn_object_ro
     CN_SET(root, row->is_external ? row->path : store_path(server, row->path, arena), err);
     if (row->is_external) CN_TRY(check_allowed(server, root, err));
     CN_AUTO(cn_store_ref) store = NULL;
-    CN_TRY(cn_store_confine(server->store, root, (cn_path_guard){check_unclaimed, server}, &store, err));
+    CN_TRY(cn_store_confine(server->store, root, &store, err));
     CN_TRY(cn_site_init(server->context, store, root, branch, arena, &out->site, err));
     out->site.store = CN_MOVE(store);
     out->lock = cn_state_object_lock(&server->state, row->id);
