@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
 
 from cenote import _commit, _native, _sql
 from cenote._commit import Commit, CommitOptions
 from cenote._handle import TableHandle
 from cenote._rows import Rows, batches_of
-from cenote.errors import InvalidError
+from cenote.errors import ConflictError, InvalidError, NotFoundError
 
 if TYPE_CHECKING:
     import pyarrow
     from typing_extensions import Unpack
+
+    from cenote._table import Table
 
 ChangesMode: TypeAlias = Literal["auto", "delta", "changelog", "diff"]
 
@@ -46,15 +48,33 @@ class Changes(Rows):
         elif "to_tag" not in arguments:
             arguments["to"] = self.last_snapshot_id
         self._arguments = arguments
+        self._last_manifests = self._find_manifests() if arguments["consumer"] is not None else None
+
+    def _find_manifests(self) -> list[dict[str, Any]] | None:
+        """They tell the last snapshot from another that takes its id. None if there is no such snapshot."""
+        if not self.last_snapshot_id:
+            return None
+        manifests = cast("Table", self._table).system_table("manifests")
+        try:
+            return manifests.scan(["file_name"], snapshot=self.last_snapshot_id).to_pylist()
+        except NotFoundError:
+            return None
+
+    def _check_still_in_history(self, snapshot_id: int) -> None:
+        manifests = self._find_manifests()
+        has_expired = manifests is None and (cast("Table", self._table).scan().snapshot_id or 0) > snapshot_id
+        if manifests != self._last_manifests and not has_expired:
+            raise ConflictError(f"snapshot {snapshot_id} has been rolled back or replaced since it was read")
 
     def _open(self) -> _native.Handle:
         return _native.table_changes(table=self._table._handle, **self._arguments)[0]
 
     def acknowledge(self) -> None:
-        """Moves the consumer past these changes. Call it when they are safe."""
+        """Moves the consumer past these changes. Call it when they are safe. Refused if a rollback has taken them."""
         if self._arguments["consumer"] is None:
             raise InvalidError("these changes have no consumer")
         if self.last_snapshot_id:
+            self._check_still_in_history(self.last_snapshot_id)
             position = {"name": self._arguments["consumer"], "next_snapshot": self.last_snapshot_id + 1}
             _native.table_set_consumer(table=self._table._handle, **position)
 

@@ -11,6 +11,21 @@ const char *cn_request_encode(cn_session *session, const char *text) {
     return encoded;
 }
 
+static void *allocate_or_exit(size_t size) {
+    void *memory = malloc(size);
+    if (!memory) cn_cli_exit_without_memory();
+    return memory;
+}
+
+/* Jansson's parser overruns a buffer if an allocation fails, and the library's guard against that is not public. No
+ * other thread is at work here. */
+static json_t *parse_reply(const char *text) {
+    json_set_alloc_funcs(allocate_or_exit, free);
+    json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+    json_set_alloc_funcs(malloc, free);
+    return json;
+}
+
 cenote_status cn_request_json(cn_session *session, const char *method, const char *path, json_t *body, json_t **reply) {
     char *dumped = json_dumps(body, JSON_COMPACT), *answer;
     const char *text = dumped ? cn_cli_printf(&session->heap, "%s", dumped) : NULL;
@@ -19,7 +34,7 @@ cenote_status cn_request_json(cn_session *session, const char *method, const cha
     if (!text && strcmp(method, "POST") == 0) return cn_session_misuse(session, "a name is not UTF-8");
     CN_CLI_TRY(cn_session_open_catalog(session));
     CN_CLI_TRY(cenote_catalog_request(session->catalog, method, path, text, &answer, &session->error));
-    if (reply) *reply = json_loads(answer, 0, NULL);
+    if (reply) *reply = parse_reply(answer);
     cenote_free(answer);
     if (!reply || json_is_object(*reply)) return CENOTE_OK;
     return cn_cli_fail(&session->error, CENOTE_CORRUPT, "the catalog's reply is not a JSON object");

@@ -34,15 +34,17 @@ void cn_cli_set_landed(int64_t snapshot_id) {
 
 const char *cn_cli_landed_warning(void) { return *landed_warning ? landed_warning : NULL; }
 
+void cn_cli_exit_without_memory(void) {
+    fprintf(stderr, "cenote: %sout of memory\n", landed_warning);
+    _Exit(*landed_warning ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
 void *cn_cli_alloc(cn_cli_heap *heap, size_t count, size_t size) {
     size_t size_bytes;
     union cn_cli_allocation *allocation = NULL;
     if (!__builtin_mul_overflow(count, size, &size_bytes) && size_bytes < SIZE_MAX / 2)
         allocation = calloc(1, sizeof *allocation + size_bytes);
-    if (!allocation) {
-        fprintf(stderr, "cenote: %sout of memory\n", landed_warning);
-        _Exit(*landed_warning ? EXIT_SUCCESS : EXIT_FAILURE);
-    }
+    if (!allocation) cn_cli_exit_without_memory();
     allocation->previous = heap->last;
     heap->last = allocation;
     return allocation + 1;

@@ -38,6 +38,7 @@ typedef struct {
 
 /* `count * size` zeroed bytes. */
 void *cn_cli_alloc(cn_cli_heap *heap, size_t count, size_t size) __attribute__((returns_nonnull));
+_Noreturn void cn_cli_exit_without_memory(void);
 char *cn_cli_printf(cn_cli_heap *heap, const char *format, ...) CN_CLI_PRINTF(2, 3) __attribute__((returns_nonnull));
 /* A copy of `size` bytes of text, without the white space at its ends. */
 char *cn_cli_trim(cn_cli_heap *heap, const char *text, size_t size) __attribute__((returns_nonnull));

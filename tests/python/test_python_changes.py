@@ -73,6 +73,16 @@ def test_a_consumer_moves_only_when_acknowledged(orders):
     assert orders.changes(consumer="job").to_pylist() == []
 
 
+def test_changes_that_were_rolled_back_cannot_be_acknowledged(orders):
+    changes = orders.changes(consumer="job")
+    orders.rollback(snapshot=1)
+    for _ in range(2):
+        with pytest.raises(cenote.ConflictError, match="rolled back"):
+            changes.acknowledge()
+        orders.write(OAT)
+    assert [row["item"] for row in orders.changes(consumer="job")][-2:] == ["oat", "oat"]
+
+
 def test_a_reader_that_a_rollback_overtakes_stops(orders):
     orders.write(OAT)
     batches = pyarrow.RecordBatchReader.from_stream(orders.changes(after=1))

@@ -16,15 +16,15 @@ static cn_audit audit_in(const char *const *cells) {
     return (cn_audit){cells[0], cells[1], cells[2], cn_state_number_in(cells[3]), cn_state_number_in(cells[4])};
 }
 
+static void fill_database(const char *const *cells, void *item) {
+    *(cn_database_row *)item = (cn_database_row){cells[0], cells[1], cells[2], audit_in(cells + 3)};
+}
+
 static cenote_status select_databases(cn_state *state, cn_statement statement, cn_arena *arena, cn_database_rows *out,
                                       cenote_error *err) {
-    cn_sql_result found;
-    CN_TRY(cn_state_run(state, statement, arena, &found, err));
-    CN_NEW(out->items, arena, found.row_count + 1, err);
-    for (out->count = 0; out->count < found.row_count; out->count++) {
-        const char *const *cells = cn_state_row(&found, out->count);
-        out->items[out->count] = (cn_database_row){cells[0], cells[1], cells[2], audit_in(cells + 3)};
-    }
+    cn_state_rows rows;
+    CN_TRY(cn_state_select(state, statement, sizeof *out->items, fill_database, arena, &rows, err));
+    *out = (cn_database_rows){rows.items, rows.count};
     return CENOTE_OK;
 }
 
@@ -70,17 +70,17 @@ cenote_status cn_database_delete(cn_state *state, const cn_database_row *row, ce
     return cn_state_run_all(state, statements, CN_COUNT(statements), err);
 }
 
+static void fill_object(const char *const *cells, void *item) {
+    *(cn_object_row *)item =
+        (cn_object_row){cells[0], cells[1],           cells[2], cells[3], cells[4], cn_state_number_in(cells[5]) != 0,
+                        cells[6], audit_in(cells + 7)};
+}
+
 static cenote_status select_objects(cn_state *state, cn_statement statement, cn_arena *arena, cn_object_rows *out,
                                     cenote_error *err) {
-    cn_sql_result found;
-    CN_TRY(cn_state_run(state, statement, arena, &found, err));
-    CN_NEW(out->items, arena, found.row_count + 1, err);
-    for (out->count = 0; out->count < found.row_count; out->count++) {
-        const char *const *cells = cn_state_row(&found, out->count);
-        out->items[out->count] = (cn_object_row){cells[0], cells[1],           cells[2],
-                                                 cells[3], cells[4],           cn_state_number_in(cells[5]) != 0,
-                                                 cells[6], audit_in(cells + 7)};
-    }
+    cn_state_rows rows;
+    CN_TRY(cn_state_select(state, statement, sizeof *out->items, fill_object, arena, &rows, err));
+    *out = (cn_object_rows){rows.items, rows.count};
     return CENOTE_OK;
 }
 

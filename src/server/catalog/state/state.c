@@ -100,6 +100,18 @@ cenote_status cn_state_run(cn_state *state, cn_statement statement, cn_arena *ar
     return end_query(state, cn_sql_run(state->sql, statement, arena, out, err), err);
 }
 
+cenote_status cn_state_select(cn_state *state, cn_statement statement, size_t item_size,
+                              void (*fill)(const char *const *cells, void *item), cn_arena *arena, cn_state_rows *out,
+                              cenote_error *err) {
+    cn_sql_result found;
+    uint8_t *items;
+    CN_TRY(cn_state_run(state, statement, arena, &found, err));
+    CN_SET(items, cn_arena_alloc(arena, found.row_count + 1, item_size), err);
+    for (size_t i = 0; i < found.row_count; i++) fill(cn_state_row(&found, i), items + i * item_size);
+    *out = (cn_state_rows){items, found.row_count};
+    return CENOTE_OK;
+}
+
 static cenote_status run_transaction(cn_sql *sql, const cn_statement *statements, size_t count, cenote_error *err) {
     CN_AUTO(cn_transaction) transaction = {0};
     CN_TRY(cn_transaction_begin(sql, &transaction, err));

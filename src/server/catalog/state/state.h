@@ -33,6 +33,15 @@ static inline const char *const *cn_state_row(const cn_sql_result *result, size_
     return result->cells + row * result->column_count;
 }
 
+typedef struct {
+    void *items; /* after the last comes one that is all-zero, which stands for "none" */
+    size_t count;
+} cn_state_rows;
+/* Runs a query, and has `fill` make each row into an item of `item_size` bytes. */
+CN_CHECKED cenote_status cn_state_select(cn_state *state, cn_statement statement, size_t item_size,
+                                         void (*fill)(const char *const *cells, void *item), cn_arena *arena,
+                                         cn_state_rows *out, cenote_error *err);
+
 /* Numbers travel as text. A cell that is none reads as 0. */
 typedef struct {
     char text[24];

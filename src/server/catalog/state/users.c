@@ -9,16 +9,16 @@
 /* Tokens are random or the operator's own, and never passwords, so one round of hashing is enough. */
 static cn_digest_text hash_of(const char *token) { return cn_digest_hex(cn_digest_of(CN_SHA256, cn_bytes_of(token))); }
 
+static void fill_user(const char *const *cells, void *item) {
+    *(cn_user *)item =
+        (cn_user){cells[0], cn_state_number_in(cells[1]) != 0, cells[2], cells[3], cn_state_number_in(cells[4])};
+}
+
 static cenote_status select_users(cn_state *state, cn_statement statement, cn_arena *arena, cn_users *out,
                                   cenote_error *err) {
-    cn_sql_result found;
-    CN_TRY(cn_state_run(state, statement, arena, &found, err));
-    CN_NEW(out->items, arena, found.row_count + 1, err);
-    for (out->count = 0; out->count < found.row_count; out->count++) {
-        const char *const *cells = cn_state_row(&found, out->count);
-        out->items[out->count] =
-            (cn_user){cells[0], cn_state_number_in(cells[1]) != 0, cells[2], cells[3], cn_state_number_in(cells[4])};
-    }
+    cn_state_rows rows;
+    CN_TRY(cn_state_select(state, statement, sizeof *out->items, fill_user, arena, &rows, err));
+    *out = (cn_users){rows.items, rows.count};
     return CENOTE_OK;
 }
 
