@@ -13,6 +13,9 @@ static cenote_status change_rows(cenote_table *table, const char *assignments, c
     cn_commit_result done;
     CN_TRY(cn_api_check_commit_result(result, err));
     CN_TRY(cn_api_read_write_options(table, options, &given, err));
+    if (cn_schema_is_plain(&table->table->schema))
+        return cn_fail(err, CENOTE_UNSUPPORTED, "the rows of a format table cannot be %s; overwrite it or a partition",
+                       assignments ? "updated" : "deleted");
     cenote_error failure = {0};
     /* Rows are copied, so this takes the latest schema, and starts again if a conflict comes with a newer one. */
     for (int64_t tried_schema_id = -1;;) {

@@ -3,6 +3,9 @@
 
 #include "catalog/tables.h"
 
+/* With its prefix, the longest name of a tag. */
+#define MAX_FORK_NAME_BYTES 188
+
 static const cn_history_ops *history_of(const cn_subject *subject) { return subject->catalog->ops->history; }
 
 cenote_status cn_fork_find(const cn_subject *subject, const char *name, cenote_error *err) {
@@ -24,6 +27,13 @@ static cenote_status put_tag(const cn_subject *subject, const char *name, int64_
     return history->create_tag(subject, &request, err);
 }
 
+static cenote_status check_fits_tag(const char *name, cenote_error *err) {
+    if (strlen(name) <= MAX_FORK_NAME_BYTES) return CENOTE_OK;
+    return cn_fail(err, CENOTE_INVALID,
+                   "the branch name '%.40s...' is too long: one that forks at the latest snapshot may have %d bytes",
+                   name, MAX_FORK_NAME_BYTES);
+}
+
 cenote_status cn_fork_at_latest(const cn_subject *subject, const char *name, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     const cn_history_ops *history = history_of(subject);
@@ -37,6 +47,7 @@ cenote_status cn_fork_at_latest(const cn_subject *subject, const char *name, cen
     CN_TRY(ledger->latest(ledger, NULL, &arena, &latest, err));
     if (!latest) return history->create_branch(subject, name, NULL, err);
     CN_SET(tag, cn_arena_printf(&arena, CN_FORK_TAG_PREFIX "%s", name), err);
+    CN_TRY(check_fits_tag(name, err));
     CN_TRY(put_tag(subject, tag, 0, err));
     status = history->create_branch(subject, name, tag, err);
     /* If the branch is there after all, by a lost reply or a rival, the tag is in use. */

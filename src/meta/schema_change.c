@@ -6,6 +6,7 @@
 #include "column/coerce.h"
 #include "column/lookup.h"
 #include "column/type_text.h"
+#include "meta/option_values.h"
 #include "meta/refusals.h"
 #include "meta/schema_options.h"
 
@@ -252,7 +253,9 @@ static cenote_status check_features(const cn_schema *before, const cn_schema *af
     if (cn_table_config_parse(before, NULL, &scratch, &old, NULL) != CENOTE_OK) return CENOTE_OK;
     for (size_t i = 0; i < CN_COUNT(accesses); i++)
         if (cn_features_check(&old, accesses[i], NULL) == CENOTE_OK) CN_TRY(cn_features_check(&new, accesses[i], err));
-    return CENOTE_OK;
+    bool was_writable = cn_features_check(&old, CN_ACCESS_WRITE, NULL) == CENOTE_OK &&
+                        cn_option_values_check_writable(&old, NULL) == CENOTE_OK;
+    return was_writable ? cn_option_values_check_writable(&new, err) : CENOTE_OK;
 }
 
 cenote_status cn_schema_apply(const cn_schema *schema, cn_schema_changes changes, bool has_snapshots, int64_t now_ms,
@@ -263,6 +266,7 @@ cenote_status cn_schema_apply(const cn_schema *schema, cn_schema_changes changes
     self.schema.options = (cn_options){0};
     CN_TRY(cn_options_set_all(&self.schema.options, arena, schema->options.items, err));
     for (size_t i = 0; i < changes.count; i++) CN_TRY(apply_change(&self, &changes.items[i], err));
+    CN_TRY(cn_option_values_check(&self.schema.options, &schema->options, err));
     CN_TRY(cn_schema_settle(&self.schema, arena, err));
     CN_TRY(check_features(schema, &self.schema, err));
     *out = self.schema;

@@ -5,6 +5,7 @@
 #include "column/type_text.h"
 #include "column/value_text.h"
 #include "meta/file_index/file_index.h"
+#include "meta/option_values.h"
 #include "meta/refusals.h"
 
 cenote_status cn_field_check_default(const cn_field *field, cenote_error *err) {
@@ -144,6 +145,7 @@ static cenote_status check_schema(const cn_schema *schema, bool applies_refusals
     CN_TRY(cn_file_index_check(&config, err));
     CN_TRY(check_retention(&schema->options, err));
     if (applies_refusals) CN_TRY(cn_features_check(&config, CN_ACCESS_CREATE, err));
+    if (applies_refusals) CN_TRY(cn_option_values_check_writable(&config, err));
     /* What cannot be written and read back must not become a table. */
     cn_schema reread;
     CN_TRY(cn_schema_format(schema, &json, err));
@@ -168,6 +170,7 @@ cenote_status cn_schema_define(const cn_table_definition *definition, int64_t no
     CN_TRY(number_fields(schema.type, true, true, &schema.highest_field_id, arena, &schema.type, err));
     if (definition->comment) CN_SET(schema.comment, cn_arena_text(arena, definition->comment), err);
     CN_TRY(cn_options_set_all(&schema.options, arena, definition->options, err));
+    CN_TRY(cn_option_values_check(&schema.options, NULL, err));
     schema.primary_keys = definition->primary_keys;
     schema.partition_keys = definition->partition_keys;
     CN_TRY(settle(&schema, !definition->is_for_others, arena, err));

@@ -410,6 +410,12 @@ def test_under_a_lock_a_schema_goes_with_only_a_warning(cenote, table):
     assert cenote.read("t", where="id = 1") == [{"id": 1}]
 
 
+def test_a_name_that_is_too_long_for_its_fork_tag(cenote, table):
+    cenote("branch", "create", "t", "a" * 188)
+    refusal = cenote("branch", "create", "t", "b" * 189, status=1).stderr
+    assert ("the branch name" in refusal, "188 bytes" in refusal) == (True, True)
+
+
 def test_a_tag_is_never_left_under_the_schema_that_replaced_its_own(cenote, table):
     cenote("branch", "create", "t", "b")
     cenote("alter", "t", "add-column", "ours INT")

@@ -223,7 +223,7 @@ def test_what_needs_snapshots_is_refused_and_deletes_nothing(client, server):
     for arguments in (
         ["read", "db.f$snapshots"],
         ["read", "db.f", "--snapshot", 1],
-        ["delete", "db.f", "--where", "id = 1"],
+        ["create", "db.g", "--schema", "id INT", "--set", "type=format-table", "--set", "file.compression=nonsense"],
         ["compact", "db.f"],
         ["changes", "db.f"],
         ["create", "db.g", "--schema", "id INT, v INT", "--primary-key", "id", "--set", "type=format-table"],
@@ -232,5 +232,7 @@ def test_what_needs_snapshots_is_refused_and_deletes_nothing(client, server):
         client(*arguments, status=1)
     for arguments in (["vacuum", "--older-than", "0 s", "--allow-recent"], ["expire"], ["verify"], ["log"]):
         assert "a format table has none" in client(*arguments, "db.f", status=1).stderr
+    for arguments in (["delete"], ["update", "--assign", "id = 2"]):
+        assert "rows of a format table cannot" in client(*arguments, "db.f", "--where", "id = 1", status=1).stderr
     client.write("db.f", [{"id": 2}], "--commit-user", "u", "--commit-id", 1, status=1)
     assert client.read("db.f") == [{"id": 1}]

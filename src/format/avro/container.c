@@ -123,6 +123,14 @@ void cn_avro_packer_clear(cn_avro_packer *packer) {
     cn_coder_clear(&packer->coder);
 }
 
+const char *cn_avro_codec_option(const cn_options *options) {
+    return cn_options_text(options, "avro.codec", cn_options_text(options, "file.compression", "zstd"));
+}
+
+cenote_status cn_avro_check_codec(const char *codec, cenote_error *err) {
+    return find_codec(cn_bytes_of(codec), &(cn_codec){0}, err);
+}
+
 cenote_status cn_avro_packer_start(cn_avro_packer *packer, const cenote_context *context, cn_bytes schema,
                                    const char *codec, int level, cenote_error *err) {
     CN_TRY(find_codec(cn_bytes_of(codec), &packer->codec, err));

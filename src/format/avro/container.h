@@ -4,6 +4,7 @@
 
 #include "base/compress.h"
 #include "base/context.h"
+#include "base/options.h"
 #include "format/avro/wire.h"
 
 #define CN_AVRO_MAGIC "Obj\x01"
@@ -51,6 +52,9 @@ typedef struct {
     uint8_t sync[CN_AVRO_SYNC_BYTES];
 } cn_avro_packer;
 void cn_avro_packer_clear(cn_avro_packer *packer);
+/* The codec that a table's options ask for, and whether there is such a one. */
+const char *cn_avro_codec_option(const cn_options *options);
+CN_CHECKED cenote_status cn_avro_check_codec(const char *codec, cenote_error *err);
 /* Starts a new file. The codec is spelled as Avro or as Paimon does. */
 CN_CHECKED cenote_status cn_avro_packer_start(cn_avro_packer *packer, const cenote_context *context, cn_bytes schema,
                                               const char *codec, int level, cenote_error *err);

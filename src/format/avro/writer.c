@@ -89,7 +89,6 @@ cenote_status cn_avro_open_writer(cenote_context *context, const cn_write_spec *
                                   cenote_error *err) {
     CN_AUTO(cn_buffer) schema = {0};
     CN_TRY(cn_avro_schema_format(spec->type, &schema, err));
-    const char *codec = cn_options_text(spec->options, "file.compression", "zstd");
     int64_t level;
     CN_TRY(cn_options_int(spec->options, "file.compression.zstd-level", 1, &level, err));
 
@@ -103,8 +102,8 @@ cenote_status cn_avro_open_writer(cenote_context *context, const cn_write_spec *
     CN_NEW(self->bounds, &self->arena, 2 * spec->type->field_count, err);
     for (size_t i = 0; i < spec->type->field_count; i++) self->stats[i] = (cn_stats){CN_NULL_VALUE, CN_NULL_VALUE, 0};
     self->written.stats = self->stats;
-    CN_TRY(cn_avro_packer_start(&self->packer, context, cn_buffer_bytes(&schema),
-                                cn_options_text(spec->options, "avro.codec", codec), (int)level, err));
+    CN_TRY(cn_avro_packer_start(&self->packer, context, cn_buffer_bytes(&schema), cn_avro_codec_option(spec->options),
+                                (int)level, err));
     *out = CN_MOVE(writer);
     return CENOTE_OK;
 }

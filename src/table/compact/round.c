@@ -3,6 +3,7 @@
 
 #include "base/monitor.h"
 #include "base/pool.h"
+#include "meta/level_options.h"
 #include "table/compact/job.h"
 #include "table/compact/spill.h"
 #include "table/staged_files.h"
@@ -47,17 +48,9 @@ static void round_state_clear(round_state *self) {
 
 /* The table's options, with those of this level in the place of level 0's. */
 static cenote_status configure_level(round_state *self, level_target *out, cenote_error *err) {
-    static const char *const keys[] = {"file.format", "file.compression", "metadata.stats-mode"};
     const cn_table_config *config = self->view->config;
-    cn_options options = {0};
-    CN_TRY(cn_options_set_all(&options, self->arena, config->options.items, err));
-    for (size_t i = 0; i < CN_COUNT(keys); i++) {
-        const char *value, *per_level;
-        CN_TRY(cn_option_at_level(&options, keys[i], out->level, "", self->arena, &value, err));
-        CN_SET(per_level, cn_arena_printf(self->arena, "%s.per.level", keys[i]), err);
-        CN_TRY(cn_options_set(&options, self->arena, per_level, "", err));
-        if (*value) CN_TRY(cn_options_set(&options, self->arena, keys[i], value, err));
-    }
+    cn_options options;
+    CN_TRY(cn_options_at_level(&config->options, out->level, self->arena, &options, err));
     int64_t group_bytes = CN_MAX(config->write_buffer_size_bytes / ROW_GROUP_SHARE, MIN_ROW_GROUP_BYTES);
     const char *group_size;
     CN_SET(group_size, cn_arena_printf(self->arena, "%" PRId64, CN_MIN(group_bytes, MAX_ROW_GROUP_BYTES)), err);

@@ -1,4 +1,5 @@
 /* define.c: the schema of a new format table. */
+#include "meta/option_values.h"
 #include "table/plain/dialect.h"
 #include "table/plain/plain.h"
 
@@ -21,6 +22,7 @@ cenote_status cn_plain_schema_define(const cn_table_definition *definition, int6
     CN_TRY(cn_options_set(&options, arena, "partition", NULL, err));
     bare.options = NULL;
     CN_TRY(cn_schema_define(&bare, now_ms, arena, out, err));
+    CN_TRY(cn_option_values_check(&options, NULL, err));
     out->options = options;
     cn_table_config config;
     CN_TRY(cn_table_config_parse(out, NULL, arena, &config, err));
