@@ -48,6 +48,25 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if re.search("lib(c
         assert run(*without, programs / "cenote", *settings, "read", location, "--count") == "0\n"
 
 
+def test_the_wheel_has_the_licence_of_every_library_in_it():
+    (wheel,) = (ROOT / "dist").glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+        (record,) = (archive.read(name).decode() for name in names if name.endswith("/RECORD"))
+        files = [name for name in names if "/licenses/bundled/" in name and not name.endswith("/")]
+        texts = {name.partition("/bundled/")[2]: archive.read(name).decode() for name in files}
+    assert all(f"{name},sha256=" in record for name in files)
+    copies = [
+        re.sub(r"-[0-9a-f]{8}", "", name.rpartition("/")[2]) for name in names if re.search(r"-[0-9a-f]{8}\.", name)
+    ]
+    assert any(name.startswith("libzstd") for name in copies)
+    for line in run("dpkg-query", "--search", *(f"*/{name}" for name in copies)).splitlines():
+        package = line.partition(":")[0]
+        assert "copyright" in texts[f"{package}/copyright"].lower()
+        assert f"\n{package} " in texts["README"]
+    assert "GNU LESSER GENERAL PUBLIC LICENSE" in texts["common-licenses/LGPL-2.1"]
+
+
 def test_the_debian_package(tmp_path):
     (package,) = (ROOT / "dist").glob("*.deb")
     run("dpkg-deb", "--extract", package, tmp_path / "root")

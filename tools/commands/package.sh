@@ -9,7 +9,8 @@ mkdir dist
 say "Building the wheel"
 quietly "$venv/bin/python" -m pip wheel --no-build-isolation --no-deps --no-index --wheel-dir build/wheel \
     --config-settings cmake.define.CENOTE_BUNDLE=ON .
-PATH=$venv/bin:$PATH quietly auditwheel repair --wheel-dir dist build/wheel/*.whl
+PATH=$venv/bin:$PATH quietly auditwheel repair --wheel-dir build/wheel/repaired build/wheel/*.whl
+"$venv/bin/python" tools/add_licences.py build/wheel/repaired/*.whl dist
 
 say "Building the Debian package"
 quietly cpack --config build/CPackConfig.cmake -B build/debian
