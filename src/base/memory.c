@@ -14,12 +14,13 @@
 
 #define HEADER_BYTES 64
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
-#define SLAB_BYTES ((size_t)8 << 20)
+#define SLAB_BYTES ((size_t)4 << 20)
 #define MIN_POOLED_BYTES ((size_t)32 << 10)
 /* A context that has asked for less than this is doing small work, for which a huge page costs more than it saves. */
 #define WARM_UP_BYTES ((size_t)4 << 20)
 #define LOAN_SECONDS 10
 #define MAX_BLOCK_BYTES ((size_t)1 << 46)
+#define CLASS_EXTRA_BYTES 64
 #define CLASS_COUNT (4 * 48)
 
 _Static_assert(sizeof(cn_block) <= HEADER_BYTES, "a block's header fits before its data");
@@ -129,10 +130,12 @@ static cn_slab *slab_retire(cn_memory *memory, cn_slab *slab) {
     return surplus;
 }
 
-/* There are four classes for each doubling of size. */
+/* There are four classes for each doubling of size. Each has a little over, for the one more offset than there are
+ * rows. */
 static cn_block *pooled_new(cn_memory *memory, size_t size_bytes) {
-    size_t shift = (size_t)(61 - __builtin_clzll(size_bytes - 1)), steps = ((size_bytes - 1) >> shift) + 1;
-    size_t capacity = steps << shift, class_index = shift * 4 + steps - 5;
+    size_t last = size_bytes - 1 - CLASS_EXTRA_BYTES, shift = (size_t)(61 - __builtin_clzll(last)),
+           steps = (last >> shift) + 1;
+    size_t capacity = (steps << shift) + CLASS_EXTRA_BYTES, class_index = shift * 4 + steps - 5;
     size_t stride = HEADER_BYTES + capacity + CN_PADDING;
     size_t slab_bytes = stride <= SLAB_BYTES / 2 ? SLAB_BYTES : round_up(stride, HUGE_PAGE_BYTES);
     pthread_mutex_lock(&memory->mutex);

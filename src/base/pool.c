@@ -2,19 +2,26 @@
  * I1. A task's depth is one more than that of the work which started it. Work waits only for deeper tasks, and a
  *     waiting thread takes up only deeper tasks, so no wait can depend on a frame below it on the same stack.
  * I2. Workers start when there is first work for them, with all signals blocked. If none can start, as in a forked
- *     child, every task is run by the thread that waits for it. */
+ *     child, every task is run by the thread that waits for it.
+ * I3. A thread with nothing to do watches for a moment before it sleeps. Most waits are for the last column of a batch,
+ *     and end sooner than a sleeping processor wakes. */
 #include "base/pool.h"
 
 #include "base/monitor.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
+
+#define WATCH_NS 50000
 
 typedef struct cn_pool {
     pthread_mutex_t mutex;
     pthread_cond_t work_queued; /* for idle workers */
     pthread_cond_t changed;     /* for waiters: a task was queued or has ended */
+    atomic_size_t change_count; /* rises whenever `changed` is signalled */
     cn_task *oldest, *newest;
     pid_t process;
     bool closing;
@@ -34,6 +41,29 @@ static cenote_status call_at_depth(unsigned depth, cn_work_fn work, void *argume
     cenote_status status = work(argument, index, err);
     current_depth = outer_depth;
     return status;
+}
+
+static void announce_change(cn_pool *pool) {
+    atomic_fetch_add_explicit(&pool->change_count, 1, memory_order_relaxed);
+    pthread_cond_broadcast(&pool->changed);
+}
+
+static int64_t monotonic_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* Whether a change came within WATCH_NS. The lock is held on entry and on return. */
+static bool watch_for_change(cn_pool *pool) {
+    size_t seen = atomic_load_explicit(&pool->change_count, memory_order_relaxed);
+    pthread_mutex_unlock(&pool->mutex);
+    for (int64_t end = monotonic_ns() + WATCH_NS; monotonic_ns() < end; sched_yield())
+        if (atomic_load_explicit(&pool->change_count, memory_order_relaxed) != seen &&
+            pthread_mutex_trylock(&pool->mutex) == 0)
+            return true;
+    pthread_mutex_lock(&pool->mutex);
+    return atomic_load_explicit(&pool->change_count, memory_order_relaxed) != seen;
 }
 
 /* Drops the indexes that have not begun. */
@@ -63,7 +93,7 @@ static void run_next(cn_pool *pool, cn_task *task) {
         task->failed_index = index;
         dequeue(pool, task);
     }
-    if (--task->running == 0 && !task->queued) pthread_cond_broadcast(&pool->changed);
+    if (--task->running == 0 && !task->queued) announce_change(pool);
 }
 
 static void *worker_main(void *argument) {
@@ -74,7 +104,7 @@ static void *worker_main(void *argument) {
             run_next(pool, pool->oldest);
         } else {
             pool->idle_count++;
-            pthread_cond_wait(&pool->work_queued, &pool->mutex);
+            if (!watch_for_change(pool) && !pool->closing) pthread_cond_wait(&pool->work_queued, &pool->mutex);
             pool->idle_count--;
         }
     }
@@ -104,7 +134,7 @@ static void enqueue(cn_pool *pool, cn_task *task, size_t helpers_wanted) {
         else if (pool->started_count < pool->worker_limit)
             start_worker(pool);
     }
-    pthread_cond_broadcast(&pool->changed);
+    announce_change(pool);
 }
 
 /* Works on the task, or else on anything deep enough, until the task has ended. The lock is held. */
@@ -115,7 +145,7 @@ static void help_until_done(cn_pool *pool, cn_task *task) {
             for (chosen = pool->oldest; chosen && chosen->depth <= current_depth;) chosen = chosen->newer;
         if (chosen)
             run_next(pool, chosen);
-        else
+        else if (!watch_for_change(pool))
             pthread_cond_wait(&pool->changed, &pool->mutex);
     }
 }

@@ -180,7 +180,7 @@ cenote_status cn_column_slice(cenote_context *context, const cn_column *column, 
     if (slice.offsets) slice.offsets += start;
     for (size_t i = 0; i < slice.child_count; i++) {
         const cn_column *child = &column->children[i];
-        CN_TRY(slice.layout == CN_LAYOUT_LIST
+        CN_TRY(slice.layout != CN_LAYOUT_STRUCT
                    ? cn_column_share(child, &slice.children[i], err)
                    : cn_column_slice(context, child, start, length, &slice.children[i], err));
     }

@@ -4,7 +4,9 @@
  * I3. `null_count` is exact. Bit 0 of `validity` is row 0, and `validity` is read only if null_count > 0.
  * I4. Offsets never decrease but need not start at 0. A null list is empty. What lies under any other null means
  *     nothing, but is initialised; so a NOT NULL child may be null under a null parent.
- * I5. A struct's children have its length. Strings that came from input are valid UTF-8. */
+ * I5. A struct's children have its length. Strings that came from input are valid UTF-8.
+ * I6. A coded column holds uint32_t rows of its one child, a dictionary of scalars without nulls. A reader gives one
+ *     only if asked. It may be shared, sliced and asked for its nulls; gathering or taking gives its values. */
 #ifndef CN_COLUMN_COLUMN_H
 #define CN_COLUMN_COLUMN_H
 
@@ -73,6 +75,9 @@ static inline size_t cn_bits_size(size_t count) { return (count + 7) / 8; }
 size_t cn_bits_count(const uint8_t *bits, size_t start, size_t count);
 void cn_bits_copy(const uint8_t *from, size_t from_start, uint8_t *to, size_t to_start, size_t count);
 
+static inline bool cn_column_is_coded(const cn_column *column) {
+    return column->layout == CN_LAYOUT_FIXED && column->child_count;
+}
 static inline bool cn_column_is_null(const cn_column *column, size_t row) {
     return column->null_count && !cn_bit_get(column->validity, row);
 }

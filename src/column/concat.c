@@ -18,6 +18,7 @@ typedef struct {
     cenote_context *context;
     cn_stream *part; /* NULL once it has ended or failed */
     batch_queue pulled;
+    size_t limit_bytes; /* the batch that reaches it is the last to be pulled */
     cn_task task;
     atomic_bool hurry;
     cenote_error error;
@@ -40,7 +41,7 @@ static void queue_clear(cenote_context *context, batch_queue *queue) {
 }
 
 static bool has_room(const lane *self) {
-    return self->part && self->pulled.count < LANE_BATCHES && self->pulled.size_bytes < LANE_BYTES &&
+    return self->part && self->pulled.count < LANE_BATCHES && self->pulled.size_bytes < self->limit_bytes &&
            atomic_load(&self->context->read_ahead_bytes) < self->context->options.memory_budget_bytes / 4;
 }
 
@@ -82,6 +83,7 @@ static cenote_status fill_lanes(concat *stream, cenote_error *err) {
         if (!*slot) CN_SET(*slot, calloc(1, sizeof **slot), err);
         lane *added = *slot;
         added->context = stream->context;
+        added->limit_bytes = stream->lane_count == 1 ? 0 : LANE_BYTES;
         cenote_error error;
         cenote_status status = stream->parts.next_part(stream->parts.state, &added->part, &error);
         if (status != CENOTE_OK) {
@@ -149,7 +151,8 @@ static void concat_close(cn_stream *self) {
 
 cenote_status cn_stream_concat(cenote_context *context, cn_parts parts, size_t ahead, cn_stream **out,
                                cenote_error *err) {
-    size_t lane_count = !context->pool ? 1 : ahead ? ahead : context->options.threads + 1;
+    if (!context->pool) return cn_stream_chain(parts, out, err);
+    size_t lane_count = ahead ? ahead : context->options.threads + 1;
     concat *stream = calloc(1, sizeof *stream);
     lane **lanes = calloc(lane_count, sizeof(lane *));
     if (!stream || !lanes) {

@@ -12,6 +12,9 @@ typedef struct {
 /* Row i of the result is row rows[i] of `column`. */
 CN_CHECKED cenote_status cn_column_take(cenote_context *context, const cn_column *column, const uint32_t *rows,
                                         size_t count, cn_column *out, cenote_error *err);
+/* The values of `count` rows of a coded column, from `start` on. */
+CN_CHECKED cenote_status cn_column_decode(cenote_context *context, const cn_column *column, size_t start, size_t count,
+                                          cn_column *out, cenote_error *err);
 /* Row i of the result is the row that refs[i] names. There is at least one source, and all have one type. */
 CN_CHECKED cenote_status cn_column_gather(cenote_context *context, const cn_column *const *sources, size_t source_count,
                                           const cn_ref *refs, size_t count, cn_column *out, cenote_error *err);

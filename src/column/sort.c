@@ -1,6 +1,7 @@
 /* sort.c: sorts or merges rows by their 64-bit codes, and looks at keys again only where codes tie. */
 #include "column/sort.h"
 
+#include "column/merge_packed.h"
 #include "column/sort_code.h"
 #include "column/value.h"
 
@@ -184,14 +185,14 @@ static void merge_two(const cn_coded_row *a, const cn_coded_row *a_end, const cn
 }
 
 /* Merges runs that lie side by side in `self->rows`, and leaves them at the same place in `result`. `starts` has
- * one more entry than there are runs. Halving by rows, not by runs, moves a large run only once. */
+ * one more entry than there are runs. */
 static void merge_runs(const sorter *self, const size_t *starts, size_t run_count, cn_coded_row *result) {
-    size_t start = starts[0], end = starts[run_count], half = 1;
+    size_t start = starts[0], end = starts[run_count];
     if (run_count == 1) {
         if (result != self->rows) memcpy(result + start, self->rows + start, (end - start) * sizeof *result);
         return;
     }
-    while (half + 1 < run_count && starts[half] + starts[half + 1] < start + end) half++;
+    size_t half = cn_merge_half(starts, run_count);
     cn_coded_row *halves = result == self->rows ? self->spare : self->rows;
     merge_runs(self, starts, half, halves);
     merge_runs(self, starts + half, run_count - half, halves);
@@ -201,6 +202,9 @@ static void merge_runs(const sorter *self, const size_t *starts, size_t run_coun
 cenote_status cn_merge_rows(cenote_context *context, const cn_ordering *ordering, const cn_grouped_rows *rows,
                             cenote_error *err) {
     if (!rows->count) return CENOTE_OK;
+    bool is_merged;
+    CN_TRY(cn_merge_packed(context, ordering, rows, &is_merged, err));
+    if (is_merged) return CENOTE_OK;
     CN_AUTO(sorter) self = {0};
     CN_TRY(sorter_init(context, ordering, rows, &self, err));
     CN_AUTO_FREE size_t *starts = NULL;

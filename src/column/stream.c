@@ -101,3 +101,40 @@ cenote_status cn_stream_transform(cn_stream *input, cn_transform transform, cn_s
     *out = &stream->base;
     return CENOTE_OK;
 }
+
+typedef struct {
+    cn_stream base;
+    cn_parts parts;
+    cn_stream *part;
+    bool ended;
+} chain;
+
+static cenote_status chain_next(cn_stream *self, cn_batch *out, cenote_error *err) {
+    chain *stream = (chain *)self;
+    while (!stream->ended) {
+        if (stream->part) CN_TRY(cn_stream_next(stream->part, out, err));
+        if (out->length) break;
+        cn_stream_ref_clear(&stream->part);
+        CN_TRY(stream->parts.next_part(stream->parts.state, &stream->part, err));
+        stream->ended = !stream->part;
+    }
+    return CENOTE_OK;
+}
+
+static void chain_close(cn_stream *self) {
+    chain *stream = (chain *)self;
+    cn_stream_close(stream->part);
+    if (stream->parts.release) stream->parts.release(stream->parts.state);
+    free(stream);
+}
+
+cenote_status cn_stream_chain(cn_parts parts, cn_stream **out, cenote_error *err) {
+    chain *stream = malloc(sizeof *stream);
+    if (!stream) {
+        if (parts.release) parts.release(parts.state);
+        return cn_no_memory(err);
+    }
+    *stream = (chain){{chain_next, chain_close}, .parts = parts};
+    *out = &stream->base;
+    return CENOTE_OK;
+}

@@ -48,8 +48,11 @@ typedef struct {
     void (*release)(void *state); /* may be NULL; called after every part is closed, or on failure */
     void *state;
 } cn_parts;
-/* Yields the batches of all the parts, in order. Up to `ahead` parts (0: as suits the thread count) are pulled at
- * once on the pool, each a bounded way ahead of the consumer. A failure surfaces at its place in the order. */
+/* Yields the batches of all the parts, in order, and does nothing before it is asked. */
+CN_CHECKED cenote_status cn_stream_chain(cn_parts parts, cn_stream **out, cenote_error *err);
+/* The same, with work in advance. Up to `ahead` parts (0: as suits the thread count) are pulled at
+ * once on the pool, each a bounded way ahead of the consumer: a single part, by one batch. A failure surfaces at its
+ * place in the order. */
 CN_CHECKED cenote_status cn_stream_concat(cenote_context *context, cn_parts parts, size_t ahead, cn_stream **out,
                                           cenote_error *err);
 

@@ -15,8 +15,10 @@ typedef struct {
     size_t column_count;
     const cn_predicate *filter; /* on the reader's type, chosen columns or not. Exactly the matching rows come back */
     const uint8_t *selection;   /* a bit for each row of the file, or NULL: rows whose bit is clear are left out */
+    const bool *may_be_coded;   /* NULL, or for each chosen column whether it may come coded (see column.h) */
     bool positions;             /* adds a last BIGINT column: each row's position in the file */
     bool no_pruning;            /* decode and test every row, ignoring statistics and indexes */
+    bool in_step;               /* the caller has many streams open, so nothing should be decoded in advance */
     size_t batch_rows;          /* at most; 0: CN_BATCH_ROWS */
 } cn_read_spec;
 

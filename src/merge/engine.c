@@ -93,6 +93,16 @@ cenote_status cn_merge_spec_init(const cn_table_config *config, const size_t *co
     return CENOTE_OK;
 }
 
+void cn_merge_mark_copied(const cn_merge_spec *spec, bool *columns) {
+    for (size_t i = 0; i < spec->type->field_count; i++)
+        columns[i] = i + 1 + spec->has_sequence_numbers < spec->type->field_count;
+    for (size_t i = 0; i < spec->key.count; i++) columns[spec->key.indexes[i]] = false;
+    for (size_t i = 0; i < spec->sequence_fields.count; i++) columns[spec->sequence_fields.indexes[i]] = false;
+    for (size_t g = 0; g < spec->rules.group_count; g++)
+        for (size_t i = 0; i < spec->rules.groups[g].ordering.count; i++)
+            columns[spec->rules.groups[g].ordering.indexes[i]] = false;
+}
+
 static bool is_one_stretch(const cn_ref *refs, size_t count) {
     for (size_t i = 1; i < count; i++)
         if (refs[i].source != refs[0].source || refs[i].row != refs[0].row + i) return false;
@@ -107,9 +117,13 @@ static cenote_status copy_winners(cenote_context *context, const cn_grouped_rows
     const cn_column *columns = rows->batches[winners->source].children;
     CN_AUTO(cn_batch) batch = {0};
     CN_TRY(cn_column_new_struct(count, output->column_count, &batch, err));
-    for (size_t i = 0; i < output->column_count; i++)
-        CN_TRY(cn_column_slice(context, &columns[output->columns ? output->columns[i] : i], winners->row, count,
-                               &batch.children[i], err));
+    for (size_t i = 0; i < output->column_count; i++) {
+        size_t index = output->columns ? output->columns[i] : i;
+        if (cn_column_is_coded(&columns[index]))
+            CN_TRY(cn_column_decode(context, &columns[index], winners->row, count, &batch.children[i], err));
+        else
+            CN_TRY(cn_column_slice(context, &columns[index], winners->row, count, &batch.children[i], err));
+    }
     *out = CN_MOVE(batch);
     return CENOTE_OK;
 }

@@ -29,6 +29,8 @@ CN_CHECKED cenote_status cn_merge_mark_needed(const cn_table_config *config, boo
 CN_CHECKED cenote_status cn_merge_spec_init(const cn_table_config *config, const size_t *columns, size_t column_count,
                                             bool has_sequence_numbers, cn_arena *arena, cn_merge_spec *out,
                                             cenote_error *err);
+/* Says of each column of the spec's type whether merging only gathers it, so that it may come coded. */
+void cn_merge_mark_copied(const cn_merge_spec *spec, bool *columns);
 static inline size_t cn_merge_kind_column(const cn_merge_spec *spec) { return spec->type->field_count - 1; }
 static inline size_t cn_merge_sequence_column(const cn_merge_spec *spec) { return spec->type->field_count - 2; }
 

@@ -122,14 +122,17 @@ static bool last_arrival_wins(const cn_versions *self) {
     for (size_t b = 0; b < self->batch_count; b++) {
         const int64_t *numbers = self->columns[b].sequence_numbers;
         const int8_t *kinds = self->columns[b].kinds;
-        int64_t least = INT64_MAX, most = INT64_MIN;
-        int retracts = 0;
-        for (size_t row = 0; row < self->batches[b].length; row++) {
+        size_t length = self->batches[b].length;
+        if (!length) continue;
+        int64_t least = numbers[0], most = least, differences = 0;
+        int8_t all_kinds = 0;
+        for (size_t row = 0; row < length; row++) all_kinds |= kinds[row];
+        for (size_t row = 0; row < length; row++) differences |= numbers[row] ^ least;
+        for (size_t row = 0; differences && row < length; row++) {
             least = CN_MIN(least, numbers[row]);
             most = CN_MAX(most, numbers[row]);
-            retracts |= cn_is_retract(kinds[row]);
         }
-        if (retracts || least <= newest) return false;
+        if (cn_is_retract(all_kinds) || least <= newest) return false;
         newest = most;
     }
     return true;

@@ -1,10 +1,12 @@
 /* windows.c: holds the current batch of each run, and slices the next window off them.
  * I1. A window ends at the lowest key at which some run's batch ends while that run goes on. Every record up to that
  *     key is at hand, and at least one batch is used up.
- * I2. Each run is pulled one batch ahead, so a run's last batch bounds nothing and its file is already closed. */
+ * I2. A run whose batch is small is pulled one batch ahead. So a short run bounds nothing, and its file is closed. */
 #include "merge/windows.h"
 
 #include "base/pool.h"
+
+#define SMALL_BATCH_BYTES ((size_t)256 << 10)
 
 typedef struct {
     cn_stream *stream; /* NULL once it has ended */
@@ -58,28 +60,30 @@ static void window_close(cn_stream *stream) {
     free(self);
 }
 
+static cenote_status run_pull(run *self, cn_batch *out, cenote_error *err) {
+    if (self->stream) CN_TRY(cn_stream_next(self->stream, out, err));
+    if (!out->length) cn_stream_ref_clear(&self->stream);
+    return CENOTE_OK;
+}
+
 static cenote_status run_advance(run *self, cenote_error *err) {
     cn_batch_clear(&self->current);
     self->current = CN_MOVE(self->following);
     self->used_rows = 0;
-    if (self->stream) CN_TRY(cn_stream_next(self->stream, &self->following, err));
-    if (!self->following.length) cn_stream_ref_clear(&self->stream);
-    return CENOTE_OK;
+    if (!self->current.length) CN_TRY(run_pull(self, &self->current, err));
+    return cn_column_size_bytes(&self->current) < SMALL_BATCH_BYTES ? run_pull(self, &self->following, err) : CENOTE_OK;
 }
 
 static cenote_status start_run(void *argument, size_t index, cenote_error *err) {
-    run *starting = &((cutter *)argument)->runs[index];
-    CN_TRY(run_advance(starting, err));
-    return run_advance(starting, err);
+    return run_advance(&((cutter *)argument)->runs[index], err);
 }
 
 /* The run whose batch bounds the next window, or NULL if the window takes all that is left. */
 static const run *bounding_run(const cutter *self) {
     const run *lowest = NULL;
     for (const run *other = self->runs; other < self->runs + self->run_count; other++)
-        if (other->following.length &&
-            (!lowest || cn_ordering_compare(self->key, &other->current, other->current.length - 1, &lowest->current,
-                                            lowest->current.length - 1) < 0))
+        if (other->stream && (!lowest || cn_ordering_compare(self->key, &other->current, other->current.length - 1,
+                                                             &lowest->current, lowest->current.length - 1) < 0))
             lowest = other;
     return lowest;
 }

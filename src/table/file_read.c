@@ -186,19 +186,23 @@ static cenote_status start_reading(file_stream *self, cenote_error *err) {
     if (self->reader->expect) CN_TRY(self->reader->expect(self->reader, written->type, err));
 
     size_t count = scan->type->field_count, *read_columns;
-    bool *used;
+    bool *used, *may_be_coded;
     ptrdiff_t *pushable;
     CN_NEW(self->sources, &self->arena, count, err);
     CN_NEW(read_columns, &self->arena, count, err);
     CN_NEW(used, &self->arena, count, err);
+    CN_NEW(may_be_coded, &self->arena, count, err);
     CN_NEW(pushable, &self->arena, count, err);
     cn_file_scan_mark(scan, scan->filter, used);
     for (size_t i = 0; i < count; i++) {
         if (used[i]) CN_TRY(find_source(self, written, &scan->type->fields[i], &self->sources[i], err));
         pushable[i] = self->sources[i].is_identity ? (ptrdiff_t)self->sources[i].stored_index : -1;
     }
-    self->spec =
-        (cn_read_spec){.columns = read_columns, .no_pruning = scan->no_pruning, .batch_rows = scan->batch_rows};
+    self->spec = (cn_read_spec){.columns = read_columns,
+                                .may_be_coded = may_be_coded,
+                                .no_pruning = scan->no_pruning,
+                                .in_step = scan->in_step,
+                                .batch_rows = scan->batch_rows};
     if (scan->filter)
         CN_TRY(cn_predicate_split(scan->filter, pushable, &self->arena, &self->spec.filter, &self->residual, err));
     cn_file_scan_mark(scan, self->residual, used);
@@ -210,6 +214,8 @@ static cenote_status start_reading(file_stream *self, cenote_error *err) {
         if (cn_type_has_blob(source->types.wanted))
             self->spec.batch_rows = CN_MIN(scan->batch_rows, CN_BLOB_BATCH_ROWS);
         source->read_index = self->spec.column_count;
+        may_be_coded[source->read_index] =
+            scan->may_be_coded && scan->may_be_coded[i] && source->is_identity && !self->residual;
         read_columns[self->spec.column_count++] = source->stored_index;
     }
     CN_TRY(select_rows(self, candidates.bits, err));

@@ -21,8 +21,9 @@ typedef struct {
     const size_t *columns; /* of `type`: the ones that batches hold */
     size_t column_count;
     const cn_predicate *filter; /* on `type`; exactly the matching rows come back */
+    const bool *may_be_coded;   /* NULL, or for each column of `type`: as in cn_read_spec */
     size_t batch_rows;
-    bool no_pruning;
+    bool no_pruning, in_step; /* as in cn_read_spec */
     cenote_monitor *monitor;
     cn_ahead *ahead; /* or NULL: files that are open already, by their cn_data_file */
 } cn_file_scan;

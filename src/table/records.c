@@ -133,6 +133,7 @@ static cenote_status open_chain(const cn_file_scan *scan, cn_sources sources, si
     *self = (chain){*scan, sources};
     self->scan.filter = sources.range;
     self->scan.batch_rows = batch_rows;
+    self->scan.in_step = ahead == 1;
     return cn_stream_concat(scan->site->context, (cn_parts){next_file, free, self}, ahead, out, err);
 }
 

@@ -1,7 +1,9 @@
 /* section_read.c: opens each sorted run as a stream that decodes ahead, and merges them. */
 #include "table/section_read.h"
 
-/* With more runs than this, their batches shrink, so that memory does not grow with the number of runs. */
+/* Batches shrink where they would take more of their file than this, or there are more runs than that. So memory grows
+ * with neither the width of rows nor the number of runs. */
+#define STORED_BATCH_BYTES ((size_t)1 << 20)
 #define FULL_BATCH_RUNS 8
 #define MIN_BATCH_ROWS 1024
 
@@ -15,6 +17,7 @@ typedef struct {
     int32_t level; /* of the run's files to read, or ANY_LEVEL */
     size_t next_file;
     cn_file_scan files;
+    bool may_be_coded[];
 } run_reader;
 
 /* A file's numbers only have to be read if another run has numbers within its range. */
@@ -39,13 +42,22 @@ static cenote_status next_file(void *state, cn_stream **out, cenote_error *err) 
     return cn_file_stream_open(&self->files, choice, out, err);
 }
 
+static size_t rows_in_a_batch(const cn_section *section, const cn_sorted_run *run) {
+    const cn_data_file *file = run->files[0];
+    size_t rows = STORED_BATCH_BYTES / ((size_t)CN_MAX(file->size_bytes, 0) / (size_t)CN_MAX(file->row_count, 1) + 1);
+    rows = CN_MIN(rows, CN_BATCH_ROWS) * FULL_BATCH_RUNS / CN_MAX(section->run_count, FULL_BATCH_RUNS);
+    return CN_MAX(rows / MIN_BATCH_ROWS, 1) * MIN_BATCH_ROWS;
+}
+
 static cenote_status open_run(const cn_section_scan *scan, const cn_split *split, const cn_section *section,
                               const cn_sorted_run *run, int32_t level, cn_stream **out, cenote_error *err) {
     run_reader *reader;
-    CN_SET(reader, malloc(sizeof *reader), err);
+    CN_SET(reader, malloc(sizeof *reader + scan->merge.type->field_count * sizeof(bool)), err);
     *reader = (run_reader){scan, split, section, run, level, 0, scan->files};
-    size_t shared_rows = CN_MAX(CN_BATCH_ROWS * FULL_BATCH_RUNS / section->run_count, MIN_BATCH_ROWS);
-    reader->files.batch_rows = CN_MIN(scan->files.batch_rows, shared_rows);
+    reader->files.batch_rows = CN_MIN(scan->files.batch_rows, rows_in_a_batch(section, run));
+    reader->files.in_step = true;
+    cn_merge_mark_copied(&scan->merge, reader->may_be_coded);
+    reader->files.may_be_coded = reader->may_be_coded;
     return cn_stream_concat(scan->files.site->context, (cn_parts){next_file, free, reader}, 1, out, err);
 }
 

@@ -1,6 +1,7 @@
 /* choose.c: the functions whose result is one of the records' values, or null. They choose rows and copy once. */
 #include "merge/fold/fold.h"
 
+#include "column/gather_nulls.h"
 #include "column/value.h"
 
 static inline bool is_null(const cn_fold *fold, cn_ref ref) {
@@ -49,21 +50,27 @@ static CN_ALWAYS_INLINE void choose(cn_fold fold, cn_fold_function function, cn_
     }
 }
 
-/* When every record adds. A key's first record stands for null, and nothing branches on the data. */
-static void choose_last_non_null(const cn_fold *fold, cn_ref *restrict picks) {
-    const cn_ref *refs = fold->plan->refs;
-    const uint8_t *steps = fold->steps;
-    const cn_column *const *sources = fold->sources;
-    uint64_t state = 0, is_first = 1;
-    for (size_t record = 0, count = fold->plan->count; record < count; record++) {
-        uint64_t input;
-        memcpy(&input, &refs[record], sizeof input);
-        uint64_t taken = is_first | !cn_column_is_null(sources[refs[record].source], refs[record].row);
-        state ^= (state ^ input) & (0 - taken);
-        memcpy(picks, &state, sizeof state);
-        is_first = steps[record] / CN_STEP_LAST;
-        picks += is_first;
-    }
+/* When every record adds, each key starts from its first record, null or not, and later values are laid over it. In a
+ * partial update most columns have none. */
+static cenote_status overlay(const cn_fold *fold, cn_column *out, cenote_error *err) {
+    const cn_fold_plan *plan = fold->plan;
+    size_t source_count = plan->versions->batch_count;
+    bool has_later_values = false;
+    for (size_t i = 0; i < source_count; i++)
+        has_later_values |= plan->has_later[i] && fold->sources[i]->null_count < fold->sources[i]->length;
+    if (!has_later_values)
+        return cn_column_gather(fold->context, fold->sources, source_count, plan->first_refs, plan->key_count, out,
+                                err);
+    CN_AUTO(cn_block_ref) block = NULL;
+    CN_AUTO_FREE cn_validity_probe *probes = NULL;
+    CN_SET(probes, cn_validity_probes(fold->sources, source_count), err);
+    CN_TRY(cn_block_new(fold->context, (plan->key_count + 1) * sizeof(cn_ref), &block, err));
+    /* The picks start at the second place. Nulls are stored in the first, which saves a branch. */
+    cn_ref *places = (cn_ref *)block->data;
+    memcpy(places + 1, plan->first_refs, plan->key_count * sizeof *places);
+    for (const cn_later_record *at = plan->later, *end = at + (plan->count - plan->key_count); at < end; at++)
+        places[((size_t)at->key + 1) * cn_probe_is_valid(probes[at->ref.source], at->ref.row)] = at->ref;
+    return cn_column_gather(fold->context, fold->sources, source_count, places + 1, plan->key_count, out, err);
 }
 
 static bool takes_last_record(const cn_fold *fold) {
@@ -80,6 +87,8 @@ cenote_status cn_fold_choose(const cn_fold *fold, cn_column *out, cenote_error *
     size_t source_count = plan->versions->batch_count;
     if (takes_last_record(fold))
         return cn_column_gather(fold->context, fold->sources, source_count, plan->last_refs, plan->key_count, out, err);
+    if (fold->rule->function == CN_FOLD_LAST_NON_NULL && fold->rule->group < 0 && plan->later)
+        return overlay(fold, out, err);
     CN_AUTO(cn_block_ref) block = NULL;
     CN_TRY(cn_block_new(fold->context, plan->key_count * sizeof(cn_ref), &block, err));
     cn_ref *picks = (cn_ref *)block->data;
@@ -89,11 +98,7 @@ cenote_status cn_fold_choose(const cn_fold *fold, cn_column *out, cenote_error *
     case CN_FOLD_LAST_VALUE: choose(*fold, CN_FOLD_LAST_VALUE, picks); break;
     case CN_FOLD_FIRST_VALUE: choose(*fold, CN_FOLD_FIRST_VALUE, picks); break;
     case CN_FOLD_FIRST_NON_NULL: choose(*fold, CN_FOLD_FIRST_NON_NULL, picks); break;
-    default:
-        if (plan->only_adds && fold->rule->group < 0)
-            choose_last_non_null(fold, picks);
-        else
-            choose(*fold, CN_FOLD_LAST_NON_NULL, picks);
+    default: choose(*fold, CN_FOLD_LAST_NON_NULL, picks);
     }
     return cn_fold_gather(fold->context, fold->type, fold->sources, source_count, picks, plan->key_count, out, err);
 }

@@ -8,9 +8,9 @@
 
 cenote_status cn_fold_gather(cenote_context *context, const cn_type *type, const cn_column *const *sources,
                              size_t source_count, cn_ref *picks, size_t count, cn_column *out, cenote_error *err) {
-    bool has_nulls = false;
-    for (size_t i = 0; i < count; i++) has_nulls |= picks[i].source == CN_FOLD_NULL.source;
-    if (!has_nulls) return cn_column_gather(context, sources, source_count, picks, count, out, err);
+    bool picks_nulls = false;
+    for (size_t i = 0; i < count; i++) picks_nulls |= picks[i].source == CN_FOLD_NULL.source;
+    if (!picks_nulls) return cn_column_gather(context, sources, source_count, picks, count, out, err);
     CN_AUTO(cn_column) null = {0};
     CN_AUTO_FREE const cn_column **with_null = NULL;
     CN_TRY(cn_column_new_nulls(context, type, 1, &null, err));
@@ -117,6 +117,13 @@ static cenote_status check_not_null(const cn_merge_spec *spec, const cn_merge_ou
     return CENOTE_OK;
 }
 
+static bool has_nulls(const cn_versions *versions) {
+    for (const cn_batch *batch = versions->batches; batch < versions->batches + versions->batch_count; batch++)
+        for (size_t i = 0; i < batch->child_count; i++)
+            if (batch->children[i].null_count) return true;
+    return false;
+}
+
 cenote_status cn_fold_next(cenote_context *context, const cn_versions *versions, const cn_merge_output *output,
                            cn_merge_cursor *cursor, cn_batch *out, cenote_error *err) {
     cn_ref *refs = cursor->rows.refs + cursor->done;
@@ -134,6 +141,8 @@ cenote_status cn_fold_next(cenote_context *context, const cn_versions *versions,
     plan.kinds = (int8_t *)(plan.last_refs + plan.key_count);
     plan.steps = (uint8_t *)plan.kinds + plan.key_count;
     CN_TRY(cn_fold_plan_steps(context, &plan, ends, output->source_levels, err));
+    CN_AUTO(cn_block_ref) overlay = NULL;
+    if (plan.only_adds && has_nulls(versions)) CN_TRY(cn_fold_plan_overlay(context, &plan, ends, &overlay, err));
 
     CN_AUTO(cn_batch) batch = {0};
     CN_TRY(cn_column_new_struct(plan.key_count, output->column_count, &batch, err));

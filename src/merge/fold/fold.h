@@ -19,6 +19,12 @@ enum {
     CN_STEP_LAST = 16, /* the state is the key's result */
 };
 
+/* A record that is not its key's first. */
+typedef struct {
+    cn_ref ref;
+    uint32_t key;
+} cn_later_record;
+
 /* The records of some keys, in merging order. */
 typedef struct {
     const cn_versions *versions;
@@ -28,11 +34,20 @@ typedef struct {
     int8_t *kinds;     /* of each key's result */
     cn_ref *last_refs; /* of each key */
     bool only_adds;    /* outside the groups, every step loads a key's only record or adds */
+    /* Set by cn_fold_plan_overlay. */
+    const cn_ref *first_refs; /* of each key */
+    const cn_later_record *later;
+    const bool *has_later; /* for each batch */
 } cn_fold_plan;
 
 /* Fills the steps, kinds and last refs. `ends` is as in cn_grouped_rows, and `levels` as in cn_merge_output. */
 CN_CHECKED cenote_status cn_fold_plan_steps(cenote_context *context, cn_fold_plan *plan, const uint8_t *ends,
                                             const int32_t *levels, cenote_error *err);
+
+/* For a plan that only adds: splits its records into each key's first, and the count - key_count later ones. `*memory`
+ * then holds them. */
+CN_CHECKED cenote_status cn_fold_plan_overlay(cenote_context *context, cn_fold_plan *plan, const uint8_t *ends,
+                                              cn_block **memory, cenote_error *err);
 
 /* One column's part of a plan. */
 typedef struct {

@@ -209,3 +209,25 @@ cenote_status cn_fold_plan_steps(cenote_context *context, cn_fold_plan *plan, co
     }
     return CENOTE_OK;
 }
+
+cenote_status cn_fold_plan_overlay(cenote_context *context, cn_fold_plan *plan, const uint8_t *ends, cn_block **memory,
+                                   cenote_error *err) {
+    /* Each record is stored in both lists and stays in one, so both have a spare place. */
+    size_t later_count = plan->count - plan->key_count, batch_count = plan->versions->batch_count;
+    size_t size = (plan->key_count + 1) * sizeof(cn_ref) + (later_count + 1) * sizeof(cn_later_record) + batch_count;
+    CN_TRY(cn_block_new(context, size, memory, err));
+    cn_ref *first_refs = (cn_ref *)(*memory)->data;
+    cn_later_record *later = (cn_later_record *)(first_refs + plan->key_count + 1);
+    bool *has_later = memset(later + later_count + 1, 0, batch_count);
+    const cn_ref *refs = plan->refs;
+    for (size_t record = 0, keys = 0, is_first = 1, count = plan->count; record < count; is_first = ends[record++]) {
+        first_refs[keys] = refs[record];
+        later[record - keys] = (cn_later_record){refs[record], (uint32_t)keys - 1};
+        keys += is_first;
+    }
+    for (size_t i = 0; i < later_count; i++) has_later[later[i].ref.source] = true;
+    plan->first_refs = first_refs;
+    plan->later = later;
+    plan->has_later = has_later;
+    return CENOTE_OK;
+}

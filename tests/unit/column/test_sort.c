@@ -101,16 +101,56 @@ static void sorts_and_merges_agree_with_comparison(void **state) {
     }
 }
 
+static cn_column rising_integers(size_t width, int64_t first, uint64_t widest_step, size_t length) {
+    cn_column column = {0};
+    SAMPLE_OK(cn_column_new_fixed(sample.context, width, length, &column, &sample.error));
+    for (size_t row = 0; row < length; row++) {
+        first += (int64_t)(sample_random() % (sample_random() % 50 ? widest_step : widest_step * 100));
+        memcpy((uint8_t *)column.values + row * width, &first, width);
+    }
+    return column;
+}
+
+/* Long runs beside short ones, runs that hardly overlap, and ranges on both sides of what fits in a word. */
+static void integer_runs_of_any_shape_merge(void **state) {
+    (void)state;
+    static const int64_t starts[] = {INT64_MIN, -5000, 0, (int64_t)1 << 46, (int64_t)1 << 48, INT64_MAX / 2};
+    for (int round = 0; round < 120; round++) {
+        size_t width = round % 3 ? 8 : 4, count = 1 + sample_random() % 9, base = sample_random() % CN_COUNT(starts);
+        cn_ordering ordering = {(size_t[]){0}, 1, sample_type(width == 8 ? "ROW<k BIGINT>" : "ROW<k INT>")};
+        cn_batch batches[9];
+        for (size_t i = 0; i < count; i++) {
+            size_t length = sample_random() % (sample_random() % 3 ? 5000 : 10);
+            int64_t first =
+                width == 4 ? -20000 : starts[sample_random() % 8 ? base : sample_random() % CN_COUNT(starts)];
+            SAMPLE_OK(cn_column_new_struct(length, 1, &batches[i], &sample.error));
+            batches[i].children[0] =
+                rising_integers(width, first + (int64_t)(sample_random() % 3) * 4000, 1 + sample_random() % 12, length);
+        }
+        if (round == 60) sample.context->simd = false;
+        cn_grouped_rows rows = all_rows(batches, count);
+        SAMPLE_OK(cn_merge_rows(sample.context, &ordering, &rows, &sample.error));
+        assert_sorted(&ordering, &rows);
+        for (size_t i = 0; i < rows.count; i++)
+            assert_true(rows.refs[i].source < count && rows.refs[i].row < batches[rows.refs[i].source].length);
+        for (size_t i = 0; i < count; i++) cn_batch_clear(&batches[i]);
+    }
+}
+
 static void an_unsorted_run_is_refused(void **state) {
     (void)state;
-    cn_ordering ordering = {(size_t[]){0}, 1, sample_type("ROW<k INT>")};
-    CN_AUTO(cn_batch) batch = sample_column(ordering.row, "{1}, {3}, {2}");
-    cn_grouped_rows rows = all_rows(&batch, 1);
-    sample_assert_refused(cn_merge_rows(sample.context, &ordering, &rows, &sample.error), "not sorted");
+    for (size_t i = 0; i < CN_COUNT(types); i++) {
+        cn_field field = {.name = "k", .type = sample_type(strcmp(types[i], "BYTES") == 0 ? "STRING" : types[i])};
+        cn_ordering ordering = {(size_t[]){0}, 1, cn_type_row(&sample.arena, &field, 1, false)};
+        CN_AUTO(cn_batch) batch = sample_column(ordering.row, "{1}, {3}, {2}");
+        cn_grouped_rows rows = all_rows(&batch, 1);
+        sample_assert_refused(cn_merge_rows(sample.context, &ordering, &rows, &sample.error), "not sorted");
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {SAMPLE_TEST(sorts_and_merges_agree_with_comparison),
+                                       SAMPLE_TEST(integer_runs_of_any_shape_merge),
                                        SAMPLE_TEST(an_unsorted_run_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,7 @@
 
 /* Less work than this, in rows times columns, is not worth waking a thread for. */
 enum { LEAST_PARALLEL_CELLS = 8192 };
+enum { MOST_CODED_DICTIONARY_BYTES = 256 << 10, LONGEST_CODED_STRING = 32 };
 
 typedef struct cn_pq_field_state {
     bool is_decoded, is_codes;
@@ -32,20 +33,49 @@ void cn_pq_batcher_clear(cn_pq_batcher *batcher) {
     cn_block_ref_clear(&batcher->kept);
 }
 
+/* Codes save work if the dictionary stays in cache. Nulls take the first value,
+ * which would be a waste of strings if they were many. */
+static bool codes_pay(const cn_pq_dictionary *dictionary, const cn_column *codes) {
+    const cn_column *values = &dictionary->values;
+    if (cn_column_size_bytes(values) > MOST_CODED_DICTIONARY_BYTES) return false;
+    return values->layout == CN_LAYOUT_FIXED ||
+           (dictionary->longest_bytes <= LONGEST_CODED_STRING && codes->null_count <= codes->length / 2);
+}
+
+/* Turns a field's codes into values, or into a coded column if `stays_coded`. */
+static cenote_status resolve_codes(cn_pq_batcher *b, size_t f, bool stays_coded, cenote_error *err) {
+    const cn_pq_chunk *chunk = &b->chunks[b->plan->fields[f].first_chunk];
+    cn_column *column = &b->columns[f];
+    b->states[f].is_codes = false;
+    if (stays_coded && codes_pay(&chunk->dictionary, column)) {
+        CN_SET(column->children, calloc(1, sizeof *column->children), err);
+        column->child_count = 1;
+        return cn_column_share(&chunk->dictionary.values, column->children, err);
+    }
+    CN_AUTO(cn_column) codes = CN_MOVE(*column);
+    return cn_pq_flat_decode(chunk, &codes, &b->states[f].budget, column, err);
+}
+
+/* Not if its values are no larger than codes. */
+static bool may_be_coded(const cn_pq_batcher *b, const cn_pq_field *field) {
+    const bool *allowed = b->plan->spec.may_be_coded;
+    const cn_pq_leaf *leaf = b->chunks[field->first_chunk].leaf;
+    return allowed && field->last_step < 0 && allowed[field->output] &&
+           (!leaf->width || leaf->width > sizeof(uint32_t));
+}
+
 static cenote_status decode_with(cn_pq_batcher *b, size_t f, cn_coder *coder, cenote_error *err) {
     const cn_pq_field *field = &b->plan->fields[f];
     field_state *state = &b->states[f];
     cn_pq_chunk *chunks = &b->chunks[field->first_chunk];
     cn_pq_tools tools = {coder, &state->budget};
-    if (state->is_codes) {
-        CN_AUTO(cn_column) codes = CN_MOVE(b->columns[f]);
-        state->is_codes = false;
-        return cn_pq_flat_decode(chunks, &codes, &state->budget, &b->columns[f], err);
-    }
+    if (state->is_codes) return resolve_codes(b, f, false, err);
     state->is_decoded = true;
     if (field->node->children) return cn_pq_nested_read(field->node, chunks, b->rows, tools, &b->columns[f], err);
-    bool *as_codes = field->last_step >= 0 && field->may_be_codes ? &state->is_codes : NULL;
-    return cn_pq_flat_read(chunks, b->rows, tools, as_codes, &b->columns[f], err);
+    bool stays_coded = may_be_coded(b, field),
+         wants_codes = stays_coded || (field->last_step >= 0 && field->may_be_codes);
+    CN_TRY(cn_pq_flat_read(chunks, b->rows, tools, wants_codes ? &state->is_codes : NULL, &b->columns[f], err));
+    return stays_coded && state->is_codes ? resolve_codes(b, f, true, err) : CENOTE_OK;
 }
 
 static cenote_status decode_field(void *argument, size_t job, cenote_error *err) {

@@ -2,6 +2,8 @@
  * No bitmap is made until a page holds something other than one run of valid rows. */
 #include "format/parquet/read/flat.h"
 
+enum { SPAN_WORDS = 128 }; /* of validity bits, that picks are looked up in at a time */
+
 typedef struct {
     cn_pq_chunk *chunk;
     cn_pq_rows rows;
@@ -73,30 +75,54 @@ static size_t count_below(const uint32_t *picks, size_t count, uint64_t limit) {
     return low;
 }
 
-static inline size_t count_ones(uint64_t word) {
+static CN_ALWAYS_INLINE size_t count_ones(bool has_popcount, uint64_t word) {
+    if (has_popcount) return (size_t)__builtin_popcountll(word);
     word -= word >> 1 & UINT64_C(0x5555555555555555);
     word = (word & UINT64_C(0x3333333333333333)) + (word >> 2 & UINT64_C(0x3333333333333333));
     return (size_t)(((word + (word >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f)) * UINT64_C(0x0101010101010101) >> 56);
 }
 
+/* Finds the place of each picked row that is valid among the valid rows, and returns how many there are. Clears the
+ * bits of the others, which start at bit `start` of `validity`. */
+static CN_ALWAYS_INLINE size_t rank_picks(bool has_popcount, const uint64_t *words, const uint32_t *picks, size_t count,
+                                          uint32_t *restrict ranks, uint8_t *validity, size_t start) {
+    uint32_t before[SPAN_WORDS], first = picks[0];
+    for (size_t word = 0, ones = 0; word <= (picks[count - 1] - first) / 64; word++) {
+        before[word] = (uint32_t)ones;
+        ones += count_ones(has_popcount, words[word]);
+    }
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t row = picks[i] - first;
+        uint64_t up_to_row = words[row / 64] << (63 - row % 64);
+        if (up_to_row >> 63)
+            ranks[found++] = before[row / 64] + (uint32_t)count_ones(has_popcount, up_to_row) - 1;
+        else
+            cn_bit_unset(validity, start + i);
+    }
+    return found;
+}
+
+#if defined(__x86_64__)
+CN_AVX2
+#endif
+static size_t rank_picks_quickly(const uint64_t *words, const uint32_t *picks, size_t count, uint32_t *ranks,
+                                 uint8_t *validity, size_t start) {
+    return rank_picks(true, words, picks, count, ranks, validity, start);
+}
+
 /* A picked row's value is found by counting the valid rows before it. This takes the picks of one bounded span. */
 static cenote_status pick_among_nulls(reading *r, const uint32_t *picks, size_t count, cenote_error *err) {
-    enum { SPAN_WORDS = 128 };
     uint64_t words[SPAN_WORDS + CN_PADDING / sizeof(uint64_t)] = {0};
     uint32_t ranks[CN_PQ_STEP];
     cn_pq_chunk *chunk = r->chunk;
     count = count_below(picks, CN_MIN(count, CN_PQ_STEP), (uint64_t)picks[0] + (uint64_t)SPAN_WORDS * 64);
-    size_t span = picks[count - 1] - picks[0] + 1, valid_count, found = 0, word = 0, before_word = 0;
+    size_t span = picks[count - 1] - picks[0] + 1, valid_count;
     CN_TRY(cn_pq_hybrid_read_bits(&chunk->definitions, span, (uint8_t *)words, 0, &valid_count, err));
     cn_pq_bits_fill(r->validity->data, r->done, count, true);
-    for (size_t i = 0; i < count; i++) {
-        size_t row = picks[i] - picks[0];
-        for (; word < row / 64; word++) before_word += count_ones(words[word]);
-        if (words[word] >> (row % 64) & 1)
-            ranks[found++] = (uint32_t)(before_word + count_ones(words[word] & ((UINT64_C(1) << (row % 64)) - 1)));
-        else
-            cn_bit_unset(r->validity->data, r->done + i);
-    }
+    uint8_t *validity = r->validity->data;
+    size_t found = r->dense.context->simd ? rank_picks_quickly(words, picks, count, ranks, validity, r->done)
+                                          : rank_picks(false, words, picks, count, ranks, validity, r->done);
     advance(chunk, span);
     r->done += count;
     CN_TRY(cn_pq_values_pick(&chunk->values, ranks, found, 0, &r->dense, err));

@@ -3,7 +3,7 @@
 #include "format/parquet/read/group.h"
 #include "format/parquet/read/prune.h"
 
-enum { LEAST_PART_ROWS = 200000, USUAL_PART_ROWS = 1 << 20, MOST_PARTS = 64 };
+enum { LEAST_PART_ROWS = 200000, USUAL_PART_ROWS = 1 << 20, MOST_PARTS = 64, COLUMNS_FOR_A_THREAD = 4 };
 
 typedef struct {
     cn_reader base;
@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     cn_stream base;
-    cn_stream *groups; /* NULL if no row group is wanted */
+    cn_stream *groups;
     cn_arena arena;
     cn_pq_plan plan;
     cn_coders coders;
@@ -24,13 +24,24 @@ typedef struct {
  * instead, if offset indexes let each go straight to its pages. Every part decodes the dictionaries anew. */
 static int64_t rows_in_part(const cn_pq_plan *plan, const cn_pq_group_info *group) {
     int64_t threads = (int64_t)plan->file->context->options.threads, rows = group->row_count;
-    if (!plan->filter || plan->spec.no_pruning || threads == 1) return rows;
+    if (!plan->filter || plan->spec.no_pruning || plan->spec.in_step || threads == 1) return rows;
     for (const cn_pq_field *field = plan->fields; field < plan->fields + plan->field_count; field++)
         for (size_t i = 0; i < field->node->leaf_count; i++)
             if (!cn_pq_file_holds(plan->file, group->chunks[field->node->first_leaf + i].offset_index)) return rows;
     int64_t parts = CN_MIN(threads, rows / LEAST_PART_ROWS);
     parts = CN_MAX(parts, CN_MIN(rows / USUAL_PART_ROWS, MOST_PARTS));
     return parts > 1 ? rows / parts + 1 : rows;
+}
+
+/* Rows come in order, so threads can only work on later row groups if those are small or a filter thins them. Large
+ * ones are shared by columns, and opening more of them would only take memory. */
+static bool reads_groups_ahead(const cn_pq_plan *plan) {
+    const cn_pq_group_info *first = plan->file->footer.groups;
+    size_t group_count = plan->file->footer.group_count;
+    if (plan->spec.in_step || group_count == 0) return false;
+    if (plan->filter) return group_count > 1 || rows_in_part(plan, first) < first->row_count;
+    bool columns_suffice = plan->field_count >= COLUMNS_FOR_A_THREAD * (size_t)plan->file->context->options.threads;
+    return group_count > 1 && !(columns_suffice && first->row_count > 2 * CN_BATCH_ROWS);
 }
 
 static cenote_status next_part(void *state, cn_stream **out, cenote_error *err) {
@@ -49,8 +60,7 @@ static cenote_status next_part(void *state, cn_stream **out, cenote_error *err) 
 }
 
 static cenote_status scan_next(cn_stream *stream, cn_batch *out, cenote_error *err) {
-    scan *self = (scan *)stream;
-    return self->groups ? cn_stream_next(self->groups, out, err) : CENOTE_OK;
+    return cn_stream_next(((scan *)stream)->groups, out, err);
 }
 
 static void scan_close(cn_stream *stream) {
@@ -69,12 +79,9 @@ static cenote_status reader_read(cn_reader *reader, const cn_read_spec *spec, cn
     self->coders = CN_CODERS_INIT;
     CN_AUTO(cn_stream_ref) stream = &self->base;
     CN_TRY(cn_pq_plan_make(file, spec, &self->arena, &self->plan, err));
-    const cn_pq_group_info *first = file->footer.groups;
-    if (file->footer.group_count > 1 ||
-        (file->footer.group_count && rows_in_part(&self->plan, first) < first->row_count))
-        CN_TRY(cn_stream_concat(file->context, (cn_parts){next_part, NULL, self}, 0, &self->groups, err));
-    else
-        CN_TRY(next_part(self, &self->groups, err));
+    cn_parts parts = {next_part, NULL, self};
+    CN_TRY(reads_groups_ahead(&self->plan) ? cn_stream_concat(file->context, parts, 0, &self->groups, err)
+                                           : cn_stream_chain(parts, &self->groups, err));
     *out = CN_MOVE(stream);
     return CENOTE_OK;
 }

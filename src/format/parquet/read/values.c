@@ -48,6 +48,18 @@ static cenote_status fail_unexpected_value(cenote_error *err) {
 
 /* Dictionary codes. With no picks, they are all read. */
 
+/* Where a good share of the codes is picked, unpacking all is quicker than seeking each. */
+static cenote_status pick_codes(cn_pq_hybrid *in, const uint32_t *picks, size_t count, uint32_t base, uint32_t *out,
+                                cenote_error *err) {
+    enum { WIDEST_SPAN = 6 * CN_PQ_STEP };
+    size_t span = (size_t)picks[count - 1] + 1 - base;
+    if (span > count * (WIDEST_SPAN / CN_PQ_STEP)) return cn_pq_hybrid_pick(in, picks, count, base, out, err);
+    uint32_t all[WIDEST_SPAN + CN_PQ_STEP_PADDED - CN_PQ_STEP];
+    CN_TRY(cn_pq_hybrid_read(in, span, all, err));
+    for (size_t i = 0; i < count; i++) out[i] = all[picks[i] - base];
+    return CENOTE_OK;
+}
+
 static cenote_status take_codes(cn_pq_values *values, const uint32_t *picks, size_t count, uint32_t base,
                                 cn_pq_dense *out, cenote_error *err) {
     uint32_t codes[CN_PQ_STEP_PADDED];
@@ -55,8 +67,7 @@ static cenote_status take_codes(cn_pq_values *values, const uint32_t *picks, siz
     for (size_t done = 0, part; done < count; done += part) {
         part = CN_MIN(count - done, CN_PQ_STEP);
         if (picks)
-            CN_TRY(
-                cn_pq_hybrid_pick(&values->codes, picks + done, part, done ? picks[done - 1] + 1 : base, codes, err));
+            CN_TRY(pick_codes(&values->codes, picks + done, part, done ? picks[done - 1] + 1 : base, codes, err));
         else
             CN_TRY(cn_pq_hybrid_read(&values->codes, part, codes, err));
         if (size < UINT64_C(1) << values->codes.width && values->codes.kernels->largest(codes, part) >= size)
@@ -264,13 +275,44 @@ static cenote_status pick_slab_fixed(cn_pq_slab *slab, const uint32_t *picks, si
     return CENOTE_OK;
 }
 
+/* Copies those of the picks that lie among the stretch's first `span` values. The stretch starts at the first pick. */
+static cenote_status pick_stretch_strings(cn_pq_slab *slab, const uint32_t *picks, size_t count, size_t span,
+                                          cn_pq_dense *out, cenote_error *err) {
+    size_t starts[CN_PQ_STEP + 1], size = 0;
+    const uint32_t *lengths = slab->lengths, first = picks[0];
+    starts[0] = 0;
+    for (size_t i = 0, at = 0; i < span; i++) starts[i + 1] = at += lengths[i];
+    for (size_t i = 0; i < count; i++) size += lengths[picks[i] - first];
+    CN_TRY(cn_pq_dense_reserve_bytes(out, size, cn_pq_dense_expect(out, size, count), err));
+    const uint8_t *from = slab->data;
+    uint8_t *to = out->values->data;
+    int32_t *ends = cn_pq_dense_ends(out);
+    for (size_t i = 0, end = out->size_bytes; i < count; i++) {
+        size_t at = picks[i] - first, length = lengths[at];
+        if (CN_LIKELY(length <= 16))
+            memcpy(to + end, from + starts[at], 16);
+        else
+            cn_pq_copy_string(to + end, from + starts[at], length);
+        ends[i] = (int32_t)(end += length);
+    }
+    out->size_bytes += size;
+    out->count += count;
+    consume(slab, span, starts[span]);
+    return CENOTE_OK;
+}
+
 static cenote_status pick_slab_strings(cn_pq_slab *slab, const uint32_t *picks, size_t count, uint32_t base,
                                        cn_pq_dense *out, cenote_error *err) {
-    for (size_t i = 0, run; i < count; i += run) {
-        for (run = 1; i + run < count && picks[i + run] == picks[i] + run;) run++;
-        CN_TRY(skip_slab(slab, picks[i] - base, err));
-        CN_TRY(read_slab(slab, run, out, err));
-        base = picks[i + run - 1] + 1;
+    enum { WIDEST_GAP = 32 }; /* a longer one is skipped without noting where each value starts */
+    while (count) {
+        CN_TRY(skip_slab(slab, picks[0] - base, err));
+        CN_TRY(need_stretch(slab, err));
+        size_t part = 1, most = CN_MIN(slab->count, CN_PQ_STEP);
+        while (part < count && picks[part] - picks[0] < most && picks[part] - picks[part - 1] <= WIDEST_GAP) part++;
+        base = picks[part - 1] + 1;
+        CN_TRY(pick_stretch_strings(slab, picks, part, base - picks[0], out, err));
+        picks += part;
+        count -= part;
     }
     return CENOTE_OK;
 }

@@ -2,7 +2,9 @@
 #include "format/parquet/write/settings.h"
 
 enum {
-    DEFAULT_GROUP_BYTES = 128 << 20,
+    /* A writer holds two row groups in memory, so only a wide table gets Java's size. */
+    LEAST_DEFAULT_GROUP_MIB = 24,
+    MOST_DEFAULT_GROUP_MIB = 128,
     DEFAULT_GROUP_ROWS = 1 << 20, /* Java has no such limit; row groups are what readers share among threads */
     DEFAULT_PAGE_BYTES = 1 << 20,
     DEFAULT_PAGE_ROWS = 20000,
@@ -52,8 +54,10 @@ static cenote_status read_limit(const cn_options *options, const char *key, numb
     return CENOTE_OK;
 }
 
-cenote_status cn_write_settings_read(const cn_options *options, cn_write_settings *out, cenote_error *err) {
-    *out = (cn_write_settings){.group_bytes = DEFAULT_GROUP_BYTES,
+cenote_status cn_write_settings_read(const cn_options *options, size_t leaf_count, cn_write_settings *out,
+                                     cenote_error *err) {
+    size_t group_mib = CN_MIN(leaf_count, MOST_DEFAULT_GROUP_MIB);
+    *out = (cn_write_settings){.group_bytes = CN_MAX(group_mib, LEAST_DEFAULT_GROUP_MIB) << 20,
                                .group_rows = DEFAULT_GROUP_ROWS,
                                .page_bytes = DEFAULT_PAGE_BYTES,
                                .page_rows = DEFAULT_PAGE_ROWS,

@@ -15,6 +15,7 @@ typedef struct {
     size_t group_bytes, group_rows, page_bytes, page_rows, dictionary_bytes;
 } cn_write_settings;
 
-CN_CHECKED cenote_status cn_write_settings_read(const cn_options *options, cn_write_settings *out, cenote_error *err);
+CN_CHECKED cenote_status cn_write_settings_read(const cn_options *options, size_t leaf_count, cn_write_settings *out,
+                                                cenote_error *err);
 
 #endif

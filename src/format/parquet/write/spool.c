@@ -1,7 +1,7 @@
 /* spool.c: blocks double in size up to a limit, so a small file stays small and a large one is written in few calls. */
 #include "format/parquet/write/spool.h"
 
-enum { MIN_PIECE_BYTES = 1 << 10, MAX_PIECE_BYTES = 1 << 20, COPIED_BYTES = 1 << 14 };
+enum { MIN_PIECE_BYTES = 1 << 10, MAX_PIECE_BYTES = 1 << 18, COPIED_BYTES = 1 << 14 };
 
 void cn_spool_clear(cn_spool *spool) {
     for (size_t i = 0; i < spool->pieces.count; i++) cn_block_release(spool->pieces.items[i].block);

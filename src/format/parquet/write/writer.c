@@ -215,8 +215,8 @@ cenote_status cn_parquet_open_writer(cenote_context *context, const cn_write_spe
     writer->context = context;
     writer->output = output;
     writer->type = spec->type;
-    CN_TRY(cn_write_settings_read(spec->options, &writer->settings, err));
     CN_TRY(cn_file_layout_build(spec->type, &writer->layout, err));
+    CN_TRY(cn_write_settings_read(spec->options, writer->layout.leaves.count, &writer->settings, err));
     CN_NEW(writer->stats, &writer->layout.arena, spec->type->field_count, err);
     CN_NEW(writer->bounds, &writer->layout.arena, spec->type->field_count, err);
     CN_TRY(cn_group_encoder_init(&writer->encoder, context, &writer->layout, &writer->settings, err));
