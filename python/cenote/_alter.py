@@ -29,6 +29,10 @@ def _each(texts: str | Sequence[str]) -> Sequence[str]:
     return [texts] if isinstance(texts, str) else texts
 
 
+def _new_columns(columns: str | Sequence[str] | Mapping[str, str]) -> list[object]:
+    return [columns] if isinstance(columns, Mapping) else [{None: column} for column in _each(columns)]
+
+
 class Alter(TableHandle):
     def alter(
         self,
@@ -37,7 +41,7 @@ class Alter(TableHandle):
         unset_options: str | Sequence[str] = (),
         drop_columns: str | Sequence[str] = (),
         rename_columns: Mapping[str, str] | None = None,
-        add_columns: str | Sequence[str] = (),
+        add_columns: str | Sequence[str] | Mapping[str, str] = (),
         set_types: Mapping[str, str] | None = None,
         set_nullable: Mapping[str, bool] | None = None,
         set_defaults: Mapping[str, object] | None = None,
@@ -55,7 +59,7 @@ class Alter(TableHandle):
             unset_options: Their keys.
             drop_columns: Their names.
             rename_columns: The new name of each.
-            add_columns: Each as SQL, such as "age INT COMMENT 'in years'".
+            add_columns: Each as SQL, such as "age INT COMMENT 'in years'"; or the type of each, by its name.
             set_types: The new type of each, as SQL.
             set_nullable: Whether each may be null.
             set_defaults: The default value of each, or None.
@@ -72,7 +76,7 @@ class Alter(TableHandle):
             (_Action.UNSET_OPTION, dict.fromkeys(_each(unset_options))),
             (_Action.DROP_COLUMN, dict.fromkeys(_each(drop_columns))),
             (_Action.RENAME_COLUMN, rename_columns),
-            *((_Action.ADD_COLUMN, {None: column}) for column in _each(add_columns)),
+            *((_Action.ADD_COLUMN, group) for group in _new_columns(add_columns)),
             (_Action.SET_TYPE, set_types),
             (_Action.SET_NULLABLE, set_nullable),
             (_Action.SET_DEFAULT, defaults),

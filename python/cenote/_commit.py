@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypedDict
 
@@ -91,10 +91,10 @@ def partition_text(partition: Mapping[str, object] | None) -> dict[str, str | No
     return {column: None if value is None else _sql.text(value) for column, value in partition.items()}
 
 
-def check_keywords(options: Mapping[str, object], declared: type[CommitOptions]) -> None:
-    """Does for `**options` what Python does for named arguments."""
+def check_keywords(options: Mapping[str, object], declared: type[CommitOptions], also: Iterable[str] = ()) -> None:
+    """Does for `**options` what Python does for named arguments. `also` are those, as names to suggest."""
     if unknown := min(options.keys() - declared.__optional_keys__, default=None):
-        nearest = difflib.get_close_matches(unknown, declared.__optional_keys__, 1)
+        nearest = difflib.get_close_matches(unknown, [*declared.__optional_keys__, *also], 1)
         advice = f"; did you mean {nearest[0]!r}?" if nearest else ""
         raise TypeError(f"unexpected keyword argument {unknown!r}{advice}")
 

@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from cenote import _access, _input, _native
+from cenote import _access, _commit, _input, _native
 from cenote._access import Location, Options
 from cenote._commit import Commit, Mode, WriteOptions
 from cenote._handle import Origin
@@ -91,6 +91,7 @@ def write(
         threads: How many do the work, counting the caller's. By default, the usable cores.
         **write_options: See `WriteOptions` and `CommitOptions`.
     """
+    _commit.check_keywords(write_options, WriteOptions, also=write.__kwdefaults__ or ())
     if not create:
         if schema is not None or primary_key or partition_by:
             raise InvalidError("schema, primary_key and partition_by need create=True")

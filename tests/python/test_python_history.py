@@ -116,3 +116,9 @@ def test_consumers(orders):
     assert orders.list_consumers() == [{"consumer_id": "job", "next_snapshot_id": 2}]
     orders.drop_consumer("job")
     assert orders.list_consumers() == []
+
+
+def test_new_columns_may_be_given_by_name(orders):
+    orders.alter(add_columns={"price": "DECIMAL(9, 2)", "note": "STRING COMMENT 'free text'"})
+    assert orders.columns == ["id", "item", "price", "note"]
+    assert str(orders.schema.field("price").type) == "decimal128(9, 2)"

@@ -167,6 +167,7 @@ def test_every_table_option_that_the_source_reads_is_known(shop):
         (lambda catalog, orders: orders.update({"amuont": 1}, "TRUE"), cenote.InvalidError, "amount"),
         (lambda catalog, orders: orders.alter(drop_columns="amuont"), cenote.NotFoundError, "amount"),
         (lambda catalog, orders: orders.write([], fill_mising=True), TypeError, "fill_missing"),
+        (lambda catalog, orders: cenote.write(orders.location, [], creat=True), TypeError, "create"),
         (lambda catalog, orders: orders.commit([], comit_user="me"), TypeError, "commit_user"),
         (lambda catalog, orders: orders.delete("TRUE", dryrun=True), TypeError, "dry_run"),
         (lambda catalog, orders: orders.with_options({"write-onyl": True}), cenote.CenoteWarning, "write-only"),
