@@ -1,6 +1,7 @@
 """How Cenote's time and memory follow the size of a table and the number of threads."""
 
 import contextlib
+import functools
 import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from dataclasses import dataclass, replace
 from bench.cases import PLANNED_COMMITS, compaction, upsert, write_trial
 from bench.contenders import OURS, Contender
 from bench.engines import Job
+from bench.entrants import run_command
 from bench.tables import WRITE_ONLY, Tables
 
 MIB = 1 << 20
@@ -30,7 +32,7 @@ class Finding:
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    peak_mib: float  # of the whole process, Python and pyarrow included
+    peak_mib: float  # of the whole process
 
 
 def measure(jobs: list[tuple[Callable[[], Job], int]], runs: int) -> list[Cost]:
@@ -41,6 +43,14 @@ def measure(jobs: list[tuple[Callable[[], Job], int]], runs: int) -> list[Cost]:
             first, *timed = [contender.run(job()) for _ in range(runs + 1)]
         costs.append(Cost(statistics.median(timing.seconds for timing in timed), first.peak_bytes / MIB))
     return costs
+
+
+def measure_write(job: Callable[[], Job], threads: int, runs: int) -> Cost:
+    """By the command, so that the memory is Cenote's alone."""
+    fresh_jobs = (job() for _ in range(runs))
+    timings = [run_command(["write", each.location, each.source], threads, with_peak=True) for each in fresh_jobs]
+    peak_bytes = max(timing.peak_bytes for timing in timings)
+    return Cost(statistics.median(timing.seconds for timing in timings), peak_bytes / MIB)
 
 
 def streamed(job: Job) -> Job:
@@ -69,7 +79,7 @@ def growth(small: Tables, large: Tables, threads: int, runs: int) -> Iterator[Fi
         "Upsert": lambda tables: write_trial(tables, "convert", tables.shuffled, tables.keyed).job,
     }
     for name, job in writes.items():
-        before, after = both(job)
+        before, after = (measure_write(functools.partial(job, tables), threads, runs) for tables in (small, large))
         yield Finding(f"{name} of a file: time at ten times the rows", after.seconds / before.seconds, "x", 12)
         yield Finding(f"{name} of a file: peak memory", after.peak_mib, " MiB", WRITE_BUFFER_MIB + 256)
     plans: dict[str, Callable[[Tables], Job]] = {

@@ -39,6 +39,11 @@ cenote_status cn_split_serialize(const cn_split *split, int64_t snapshot_id, cn_
     cn_store_le16(header + 6, split->of_other_branch);
     cn_store_le64(header + 8, (uint64_t)snapshot_id);
     cn_buffer_append(out, header, sizeof header);
+    /* A split's files come from many manifests. What each points to lies together, near its name. */
+    for (const cn_data_file *file = split->files.items; file < split->files.items + split->files.count; file++) {
+        __builtin_prefetch(file->name);
+        __builtin_prefetch(file->max_key.data);
+    }
     CN_AUTO(cn_arena) scratch = {0};
     cn_message message = {.partition = split->partition,
                           .bucket = split->bucket,
