@@ -118,7 +118,7 @@ static cenote_status check_level(const cn_table_config *config, int32_t level, c
     CN_TRY(cn_options_at_level(&config->options, level, &scratch, &options, err));
     CN_TRY(cn_table_config_parse(config->schema, options.items, &scratch, &at_level, err));
     if (strcmp(at_level.file_format, "parquet") == 0)
-        return cn_write_settings_read(&options, &(cn_write_settings){0}, err);
+        return cn_write_settings_read(&options, 1, &(cn_write_settings){0}, err);
     if (strcmp(at_level.file_format, "avro") != 0)
         return cn_fail(err, CENOTE_UNSUPPORTED, "writing with file.format=%s is not supported", at_level.file_format);
     return cn_avro_check_codec(cn_avro_codec_option(&options), err);
