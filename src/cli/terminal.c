@@ -20,7 +20,8 @@ static cenote_monitor *_Atomic watched;
 static atomic_int caught_signal;
 
 static void erase_bar(void) {
-    if (bar.visible) fputs("\r\033[K", stderr);
+    if (!bar.visible) return;
+    fputs("\r\033[K", stderr);
     bar.visible = false;
 }
 

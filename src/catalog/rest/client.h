@@ -35,8 +35,6 @@ static inline void cn_rest_client_ref_clear(cn_rest_client_ref *client) { cn_res
 /* Any request. Its path is encoded, and its headers are ignored. Succeeds on any 2xx, and replaces `reply`. */
 CN_CHECKED cenote_status cn_rest_send(cn_rest_client *client, const cn_request *request, cn_bytes body,
                                       cn_buffer *reply, cenote_error *err);
-/* The wait before retry number `retries`, from 0. `retry_after` is that header, or NULL. */
-int64_t cn_rest_retry_delay_ms(const char *retry_after, int retries, int64_t now_ms);
 
 /* The arguments of a route, and what the caller calls the things that its 404 and its 409 speak of. */
 typedef struct {

@@ -27,7 +27,8 @@ static void attempt_clear(attempt *self) {
     cn_arena_clear(&self->arena);
 }
 
-int64_t cn_rest_retry_delay_ms(const char *retry_after, int retries, int64_t now_ms) {
+/* The wait before retry number `retries`, from 0. `retry_after` is that header, or NULL. */
+static int64_t retry_delay_ms(const char *retry_after, int retries, int64_t now_ms) {
     int64_t given;
     if (retry_after && cn_parse_int(retry_after, &given) && given > 0)
         return CN_MIN(given, MAX_RETRY_AFTER_SECONDS) * 1000;
@@ -155,8 +156,8 @@ static cenote_status send_with_retries(cn_rest_client *client, const cn_request 
         }
         if ((status != 429 && status != 503) || strcmp(request->method, "GET") != 0 || retries == MAX_RETRIES)
             return report_refusal(client, request, &self, err);
-        int64_t delay_ms = cn_rest_retry_delay_ms(cn_pairs_find(&self.reply.headers, "Retry-After"), retries,
-                                                  cn_now_ms(client->context));
+        int64_t delay_ms =
+            retry_delay_ms(cn_pairs_find(&self.reply.headers, "Retry-After"), retries, cn_now_ms(client->context));
         cn_log(client->context, CENOTE_LOG_INFO, "the catalog is busy (HTTP %d); asking again in %" PRId64 " ms",
                status, delay_ms);
         cn_sleep_ms(client->context, delay_ms);

@@ -2,8 +2,8 @@
  * I1. A DELETE anywhere in a snapshot's manifests hides its file, even from a later ADD. So nothing is inherited: the
  *     base is the parent's live files, written anew.
  * I2. DELETEs come before ADDs, or Java's expiry would remove a file that has only changed its level.
- * I3. A file that goes back to a lower level does so in the base. Its DELETE would hide it from the next compaction
- * that raises it again. */
+ * I3. A file that goes back to a lower level does so in the base. Its DELETE would hide it from the next
+ *     compaction that raises it again. */
 #include "table/commit/draft.h"
 
 /* Copies the entries of `entries` that `others` lacks, as `kind`, to the end of `delta`. */

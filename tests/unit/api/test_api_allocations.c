@@ -55,6 +55,7 @@ typedef struct {
     cenote_status (*call)(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err);
     const char *key; /* the primary key, or NULL */
     cenote_option options[4];
+    void (*prepare)(lake *self, cenote_table *table); /* or NULL */
 } scenario;
 
 static cenote_status upsert(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
@@ -91,14 +92,39 @@ static cenote_status expire(cenote_table *table, struct ArrowArrayStream *rows, 
     return cenote_table_expire(table, &options, NULL, NULL, err);
 }
 
+/* Another branch's fast-forward has expired, so the merge has to read its trace. */
+static void fork_twice(lake *self, cenote_table *table) {
+    static const char *const names[] = {"merged", "forwarded"};
+    cenote_branch_options at_latest = {sizeof at_latest, NULL, true};
+    for (size_t i = 0; i < CN_COUNT(names); i++) {
+        CN_AUTO(cn_api_table_ref) branch = NULL;
+        LAKE_OK(cenote_table_create_branch(table, names[i], &at_latest, 0, &self->err));
+        LAKE_OK(cenote_table_reopen(table, names[i], NULL, &branch, &self->err));
+        LAKE_OK(upsert(branch, lake_rows(self, LAKE_COLUMNS, "5,f"), &self->err));
+    }
+    LAKE_OK(cenote_table_fast_forward(table, "forwarded", NULL, NULL, NULL, &self->err));
+    LAKE_OK(upsert(table, lake_rows(self, LAKE_COLUMNS, "6,g"), &self->err));
+    LAKE_OK(expire(table, NULL, &self->err));
+}
+
+static cenote_status merge(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    return cenote_table_merge_branch(table, "merged", NULL, NULL, err);
+}
+
 static const scenario scenarios[] = {
-    {"upsert", upsert, "id", {{0}}},
-    {"append to Avro with an index", upsert, NULL, {{"file.format", "avro"}, {"file-index.bitmap.columns", "id"}}},
-    {"update with deletion vectors", update, NULL, {{"deletion-vectors.enabled", "true"}}},
-    {"compact", compact, "id", {{"bucket", "1"}}},
-    {"add a column", add_column, NULL, {{0}}},
-    {"restore", restore, NULL, {{0}}},
-    {"expire", expire, NULL, {{0}}},
+    {"upsert", upsert, "id", {{0}}, NULL},
+    {"append to Avro with an index",
+     upsert,
+     NULL,
+     {{"file.format", "avro"}, {"file-index.bitmap.columns", "id"}},
+     NULL},
+    {"update with deletion vectors", update, NULL, {{"deletion-vectors.enabled", "true"}}, NULL},
+    {"compact", compact, "id", {{"bucket", "1"}}, NULL},
+    {"add a column", add_column, NULL, {{0}}, NULL},
+    {"restore", restore, NULL, {{0}}, NULL},
+    {"expire", expire, NULL, {{0}}, NULL},
+    {"merge a branch", merge, NULL, {{0}}, fork_twice},
 };
 
 /* A table on the disk, with one thread so that the allocations of a call always come in one order. */
@@ -119,6 +145,7 @@ static void start_again(lake *self) {
     LAKE_OK(cenote_table_create(disk.context, disk.path, NULL, &definition, 0, &table, &self->err));
     LAKE_OK(upsert(table, lake_rows(self, LAKE_COLUMNS, "1,a;2,b"), &self->err));
     LAKE_OK(upsert(table, lake_rows(self, LAKE_COLUMNS, "2,c;3,"), &self->err));
+    if (disk.scenario->prepare) disk.scenario->prepare(self, table);
 }
 
 /* The latest snapshot's id and its rows. */
@@ -162,7 +189,7 @@ static void fail_each_allocation(void **state) {
     LAKE_OK(call_failing(self, 0));
     const char *after = state_of(self);
     bool is_every = getenv("CENOTE_EVERY_ALLOCATION"), is_changed = true;
-    size_t count = is_every ? allocations.count : allocations.chain_count, refused = 0;
+    size_t count = is_every ? allocations.count : allocations.chain_count, refused = 0, last_refused = 0;
     for (size_t i = 0; i < count; i++) {
         if (is_changed) start_again(self);
         size_t failing = is_every ? i + 1 : allocations.firsts[i];
@@ -177,11 +204,13 @@ static void fail_each_allocation(void **state) {
             fail_msg("allocation %zu: %s (%s: %s), and the table went from '%s' to '%s'", failing,
                      cenote_status_name(status), cause.context, cause.message, before, now);
         refused += status != CENOTE_OK;
+        if (status != CENOTE_OK) last_refused = i;
         is_changed = is_new;
         if (is_changed || i + 1 == count) expect_whole(self);
     }
     print_message("%zu allocations failed in turn, and %zu of them failed the call\n", count, refused);
-    assert_true(refused > count / 2);
+    /* Clean-up after a commit may fail unreported, and can make most of the allocations, though from few chains. */
+    assert_true(refused > (is_every ? last_refused : count) / 2);
 }
 
 /* An argument names the one scenario to run. */
