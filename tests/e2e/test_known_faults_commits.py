@@ -79,6 +79,9 @@ def test_a_hint_that_names_the_snapshot_before_a_gap_hides_nothing(cenote, make_
         (folder / f"snapshot-{number}").unlink()
     (folder / "LATEST").write_text("1")
     assert_same_rows(cenote.read("t"), ROWS + later[:-1])
+    cenote("verify", "t", "--repair", status=1)
+    assert (folder / "LATEST").read_text() == "5"
+    (folder / "LATEST").write_text("1")
     cenote.write("t", later[-1:])
     assert snapshot_ids(list_files("t")) == [number for number in range(1, 7) if number not in lost]
     (folder / "LATEST").unlink()

@@ -6,6 +6,14 @@ static const sim_commit *latest_commit(int branch) {
     return latest ? latest->commit : NULL;
 }
 
+/* A fast-forward that was cut short can leave its target so, until it is run again. */
+static bool has_lost_snapshots(int branch) {
+    SIM_EACH_FILE(file) {
+        if (file->branch == branch && cn_ends_with(file->path, "/snapshot/EARLIEST")) return !latest_commit(branch);
+    }
+    return false;
+}
+
 /* Why an operation may fail with no fault and no rival. */
 static bool may_refuse(const sim_operation *self, cenote_status status) {
     switch (self->kind) {
@@ -18,7 +26,7 @@ static bool may_refuse(const sim_operation *self, cenote_status status) {
     case SIM_DO_branch: return status == CENOTE_EXISTS && self->option; /* its fork tag's name is taken */
     case SIM_DO_expire:
     case SIM_DO_vacuum: return status == CENOTE_CORRUPT && sim_has_broken_branch();
-    default: return false;
+    default: return self->kind <= SIM_DO_compact && status == CENOTE_CORRUPT && has_lost_snapshots(self->branch);
     }
 }
 
