@@ -12,7 +12,8 @@ from bench.engines import Job
 from bench.tables import FILES_IN_A_COMMIT, UPDATE_RUNS, WRITE_ONLY, Tables
 
 PLANNED_COMMITS = 100
-COMMITS_OF_A_WRITER = 10
+COMMIT_SECONDS = 3
+MOST_COMMITS_OF_A_WRITER = 1000
 # A distant store is read fastest with more requests than threads.
 REMOTE_READERS = 16
 
@@ -20,7 +21,7 @@ REMOTE_READERS = 16
 @dataclass(frozen=True)
 class Trial:
     job: Job
-    expected: str | int  # a query on the input files, which Cenote has no part in; or a number of rows
+    expected: str | int  # a query on the input files, which Cenote has no part in; or a number of planned rows
 
 
 def scan(tables: Tables, _contender: str) -> Trial:
@@ -128,9 +129,9 @@ def remote_scan(tables: Tables, _contender: str) -> Trial:
 
 
 def small_commits(tables: Tables, _contender: str) -> Trial:
-    source = tables.save("few.parquet", f"from '{tables.source}' limit {COMMITS_OF_A_WRITER}")
-    job = replace(tables.remote().fresh_table(tables.schema), op="commit", source=str(source))
-    return Trial(job, COMMITS_OF_A_WRITER)
+    source = tables.save("few.parquet", f"from '{tables.source}' limit {MOST_COMMITS_OF_A_WRITER}")
+    job = replace(tables.remote().fresh_table(tables.schema), op="commit", source=str(source), seconds=COMMIT_SECONDS)
+    return Trial(job, 0)
 
 
 @dataclass(frozen=True)
@@ -159,17 +160,17 @@ def plain(bar: float, goal: float) -> tuple[Target]:
     return (Target(PLAIN_TOOLS, bar, goal),)
 
 
-def peers(bar: float, goal: float) -> tuple[Target]:
-    return (Target(PAIMON_PEERS, bar, goal),)
+def peers(bar: float, goal: float, first: str = "") -> tuple[Target]:
+    return (Target(tuple(sorted(PAIMON_PEERS, key=lambda name: name != first)), bar, goal),)
 
 
 CASES = [
     Case("scan", "Full scan of an append table", scan, plain(1.1, 1.5), PAIMON_PEERS, floor="decompress"),
     Case("filter", "3 columns with a 1% filter", filtered_scan, plain(1.1, 2), PAIMON_PEERS),
     Case("orc", "Full scan of ORC files", orc_scan, (Target(("pyarrow",), 1, 1.5),)),
-    Case("merge", "Merged read of 5 runs", merged_read, peers(3, 10) + plain(0.8, 1.2), floor="decompress"),
-    Case("partial", "Merged read, partial-update", partial_update_read, peers(3, 10), floor="decompress"),
-    Case("aggregate", "Merged read, aggregation", aggregated_read, peers(3, 10), floor="decompress"),
+    Case("merge", "Merged read of 5 runs", merged_read, peers(3, 10, JAVA) + plain(0.8, 1.2), floor="decompress"),
+    Case("partial", "Merged read, partial-update", partial_update_read, peers(3, 10, JAVA), floor="decompress"),
+    Case("aggregate", "Merged read, aggregation", aggregated_read, peers(3, 10, JAVA), floor="decompress"),
     Case("vectors", "Read with deletion vectors", deletion_vector_read, peers(1.2, 2)),
     Case("write", "Append write", write, plain(1.1, 2), PAIMON_PEERS, floor="compress"),
     Case("upsert", "Upsert of unsorted rows", upsert, peers(3, 10), floor="compress"),

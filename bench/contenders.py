@@ -16,8 +16,9 @@ from bench.engines import Job
 ROOT = Path(__file__).resolve().parent.parent
 OURS = "Cenote"
 JAVA = "Java Paimon"
-PLAIN_TOOLS = ("pyarrow", "Polars", "DuckDB")
-PAIMON_PEERS = (JAVA, "pypaimon-rust", "PyPaimon")
+# The likeliest winner comes first, so that the others can stop early.
+PLAIN_TOOLS = ("Polars", "pyarrow", "DuckDB")
+PAIMON_PEERS = ("pypaimon-rust", JAVA, "PyPaimon")
 PYTHON_ENGINES = {
     OURS: "ours.Cenote",
     "pyarrow": "plain.PyArrow",
@@ -39,6 +40,7 @@ class Timing:
     peak_bytes: int  # of the whole process: its runtime, a write's input and a read's result included
     version: str
     count: int = 0  # of rows, for jobs that return none; or of commits
+    lost: int = 0  # commits that were acknowledged, and are not in the table
 
 
 def command_of(name: str, threads: int, short_lived: bool) -> list[str]:

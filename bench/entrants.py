@@ -40,7 +40,13 @@ class Cold:
 
     def run(self, job: Job) -> Timing:
         if self.name == OURS:
-            arguments = ["read", job.location, "--where", job.where, *(["--output", job.rows_to] if job.rows_to else [])]
+            arguments = [
+                "read",
+                job.location,
+                "--where",
+                job.where,
+                *(["--output", job.rows_to] if job.rows_to else []),
+            ]
             # The program that reads the peak takes a millisecond to start, so it has a run of its own.
             peak_bytes = run_command(arguments, self.threads, with_peak=True).peak_bytes
             return dataclasses.replace(run_command(arguments, self.threads), peak_bytes=peak_bytes)
@@ -54,7 +60,7 @@ class Cold:
 
 
 class Crowd:
-    """Every process commits the same rows one by one. The time is that of all, divided by the commits that stayed."""
+    """Every process commits rows one by one for a while. The time is that of all, divided by the commits that stayed."""
 
     def __init__(self, name: str, threads: int) -> None:
         self.writers = [Contender(name, threads) for _ in range(WRITERS)]
@@ -66,7 +72,8 @@ class Crowd:
         timings = [writer.finish() for writer in self.writers]
         seconds = time.perf_counter() - start
         kept = cenote.open(job.location, job.store_options).scan().count()
-        return Timing(seconds / max(kept, 1), sum(timing.peak_bytes for timing in timings), timings[0].version, kept)
+        peak_bytes, acknowledged = sum(each.peak_bytes for each in timings), sum(each.count for each in timings)
+        return Timing(seconds / max(kept, 1), peak_bytes, timings[0].version, kept, acknowledged - kept)
 
     def close(self) -> None:
         for writer in self.writers:

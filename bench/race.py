@@ -13,13 +13,12 @@ from pathlib import Path
 
 from bench.cases import Case, Trial
 from bench.contenders import JAVA, OURS, PLAIN_TOOLS, DropOutError, Timing
-from bench.entrants import ENTRANTS, WRITERS, Entrant
+from bench.entrants import ENTRANTS, Entrant
 from bench.floor import codec_seconds
 from bench.tables import Tables
 
 # Once warm, a rival that is this much slower than another of its kind cannot be the fastest, and stops.
 HOPELESS_RATIO = 2
-HOPELESS_SECONDS = 2
 
 
 @dataclass
@@ -69,8 +68,8 @@ def first_run(tables: Tables, case: Case, entrant: Entrant, result: Result, thre
 def timed_run(tables: Tables, case: Case, entrant: Entrant, result: Result) -> None:
     trial = case.trial(tables, result.contender)
     result.timings.append(entrant.run(trial.job))
-    if trial.job.op == "commit" and result.contender == OURS and result.timings[-1].count != trial.expected * WRITERS:
-        raise DropOutError(f"kept {result.timings[-1].count} commits of {trial.expected * WRITERS}")
+    if result.contender == OURS and result.timings[-1].lost:
+        raise DropOutError(f"lost {result.timings[-1].lost} commits")
 
 
 def fastest_alike(name: str, finished: list[Result]) -> float:
@@ -86,7 +85,7 @@ def take_turn(tables: Tables, case: Case, result: Result, threads: int, runs: in
             timed_run(tables, case, entrant, result)
             best = min(timing.seconds for timing in result.timings)
             is_warm = len(result.timings) >= (2 if result.contender == JAVA else 1)
-            if is_warm and best > max(HOPELESS_SECONDS, HOPELESS_RATIO * to_beat):
+            if is_warm and best > HOPELESS_RATIO * to_beat:
                 return
 
 

@@ -18,6 +18,8 @@ from support.minio import ACCESS_KEY, BUCKET, SECRET_KEY, running_minio
 
 DELAY_SECONDS = 0.020
 PIECE_BYTES = 1 << 20
+# By default a writer that lost a race may sleep for ten seconds, which would be most of its time.
+TABLE_OPTIONS = {"write-only": "true", "commit.max-retry-wait": "200 ms"}
 
 
 def options_for(port: int) -> dict[str, str]:
@@ -68,7 +70,7 @@ class Remote:
 
     def fresh_table(self, schema: pyarrow.Schema) -> Job:
         job = Job("read", f"s3://{BUCKET}/warehouse", f"default.t{uuid.uuid4().hex[:12]}", self.options)
-        cenote.connect(job.warehouse, self.options).create_table(job.table, schema, options={"write-only": "true"})
+        cenote.connect(job.warehouse, self.options).create_table(job.table, schema, options=TABLE_OPTIONS)
         return job
 
 

@@ -57,6 +57,8 @@ def detail(result: Result, ours: Result) -> str:
         line += f", wrote {result.written_bytes / MIB:.1f} MiB"
     if counts := sorted({timing.count for timing in result.timings} - {0}):
         line += f", counted {', '.join(map(str, counts))}"
+    if lost := sum(timing.lost for timing in result.timings):
+        line += f", lost {lost}"
     return line + (f", zstd alone {duration(result.floor_seconds)}" if result.floor_seconds else "")
 
 

@@ -1,5 +1,8 @@
 """What each Python contender does for a job. Every engine runs in a process of its own: see bench/worker.py."""
 
+import itertools
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +24,7 @@ class Job:
     source: str = ""  # the input of a write, as Parquet or CSV
     types: dict[str, str] = field(default_factory=dict)  # of a CSV file's columns, as DuckDB spells them
     output: str = ""  # for plain tools: the file to write
+    seconds: float = 0  # for commits: none is begun after this long
     rows_to: str = ""  # where a read leaves its rows for checking, as Parquet
 
     @property
@@ -41,6 +45,11 @@ class Job:
     def where(self) -> str:
         tests = [f"{column} < {value!r}" for column, value in self.below.items()]
         return " AND ".join(tests + [f"{column} = {value}" for column, value in self.equal.items()]) or "true"
+
+    def rows_in_time(self, rows: Any) -> Iterator[Any]:
+        """One row at a time, until the time is up."""
+        end = time.monotonic() + self.seconds
+        return (rows.slice(row, 1) for row in itertools.takewhile(lambda _: time.monotonic() < end, range(len(rows))))
 
     def data_files(self) -> tuple[str, ...]:
         """Those now in a local table's directory."""

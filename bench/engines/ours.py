@@ -37,7 +37,6 @@ class Cenote(Engine):
     def compact(self, job: Job) -> None:
         self.open(job).compact(full=True)
 
-    def commit(self, job: Job, rows: Any) -> None:
+    def commit(self, job: Job, rows: Any) -> int:
         table = self.open(job)
-        for row in range(len(rows)):
-            table.write(rows.slice(row, 1))
+        return len([table.write(row) for row in job.rows_in_time(rows)])

@@ -37,12 +37,14 @@ class Peer(Engine):
     def write(self, job: Job, rows: Any) -> None:
         self.commit_rows(self.open(job), rows)
 
-    def commit(self, job: Job, rows: Any) -> None:
-        """A commit that fails is one fewer in the table, like one that is lost."""
-        table = self.open(job)
-        for row in range(len(rows)):
+    def commit(self, job: Job, rows: Any) -> int:
+        """How many were acknowledged."""
+        table, count = self.open(job), 0
+        for row in job.rows_in_time(rows):
             with contextlib.suppress(Exception):
-                self.commit_rows(table, rows.slice(row, 1))
+                self.commit_rows(table, row)
+                count += 1
+        return count
 
 
 class PyPaimon(Peer):

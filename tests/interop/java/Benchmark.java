@@ -58,7 +58,7 @@ final class Benchmark {
             case "plan" -> count = readBuilder(request, job).newScan().plan().splits().stream().mapToLong(Split::rowCount).sum();
             case "write" -> write(request);
             case "compact" -> compact(request);
-            case "commit" -> commitEachRow(request);
+            case "commit" -> count = commitEachRow(request, start + (long) (job.get("seconds").asDouble() * 1e9));
             default -> throw new IllegalArgumentException("no job is named " + op);
         }
         double seconds = (System.nanoTime() - start) / 1e9;
@@ -164,17 +164,24 @@ final class Benchmark {
         commit(builder, inParallel(request.get("threads").asInt(), tasks));
     }
 
-    private static void commitEachRow(Request request) throws Exception {
+    /** Returns how many commits were acknowledged. */
+    private static long commitEachRow(Request request, long endNanos) throws Exception {
         FileStoreTable table = request.dataTable();
+        long count = 0;
         for (BinaryRow row : loadedRows) {
+            if (System.nanoTime() - endNanos > 0) {
+                break;
+            }
             BatchWriteBuilder builder = table.newBatchWriteBuilder();
             try (BatchTableWrite write = builder.newWrite()) {
                 write.write(row);
                 commit(builder, List.of(write.prepareCommit()));
+                count++;
             } catch (RuntimeException failure) {
                 // A commit that fails is one fewer in the table, like one that is lost.
             }
         }
+        return count;
     }
 
     private static void commit(BatchWriteBuilder builder, List<List<CommitMessage>> messages) throws Exception {
