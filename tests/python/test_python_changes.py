@@ -83,9 +83,10 @@ def test_changes_that_were_rolled_back_cannot_be_acknowledged(orders):
     assert [row["item"] for row in orders.changes(consumer="job")][-2:] == ["oat", "oat"]
 
 
-def test_a_reader_that_a_rollback_overtakes_stops(orders):
+@pytest.mark.parametrize("last", [2, 3])
+def test_a_reader_that_a_rollback_overtakes_stops(orders, last):
     orders.write(OAT)
-    batches = pyarrow.RecordBatchReader.from_stream(orders.changes(after=1))
+    batches = pyarrow.RecordBatchReader.from_stream(orders.changes(after=1, to=last))
     batches.read_next_batch()
     orders.rollback(snapshot=1)
     orders.write(OAT)

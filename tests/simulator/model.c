@@ -133,6 +133,20 @@ static bool descends_from(const sim_file *latest, const sim_commit *ancestor) {
     return commit != NULL;
 }
 
+/* A tag counts even if it is left from a history that the branch has since replaced, as it goes with the branch's. */
+static bool lives_on_in(int branch, const sim_commit *commit) {
+    SIM_EACH_FILE(file) {
+        if (file->branch == branch && file->kind == SIM_TAG && descends_from(file, commit)) return true;
+    }
+    return descends_from(sim_latest(branch, SIM_SNAPSHOT), commit);
+}
+
+/* Its maker is forgotten if the branch is renamed and back meanwhile. */
+static bool is_guard_of(const sim_operation *operation, const sim_file *file) {
+    return operation->kind == SIM_DO_restore && file->kind == SIM_TAG && file->commit == operation->target_commit &&
+           cn_starts_with(file->name, "cenote-restore-");
+}
+
 static bool may_expire(const sim_file *file) {
     if (file->kind == SIM_SNAPSHOT) return file != sim_latest(file->branch, SIM_SNAPSHOT);
     return file->kind == SIM_TAG && strstr((const char *)file->content.data, "tagTimeRetained");
@@ -141,6 +155,7 @@ static bool may_expire(const sim_file *file) {
 static bool may_remove(const sim_operation *operation, const sim_file *file) {
     bool is_own = file->branch == operation->branch;
     if (file->maker == operation && (file->kind == SIM_TAG || file->is_doubtful)) return true;
+    if (is_own && is_guard_of(operation, file)) return true;
     switch (operation->kind) {
     case SIM_DO_drop_tag: return is_own && file->kind == SIM_TAG && strcmp(file->name, operation->tag) == 0;
     case SIM_DO_branch:
@@ -149,8 +164,8 @@ static bool may_remove(const sim_operation *operation, const sim_file *file) {
         return !world.branches[file->branch].is_whole ||
                (file->kind == SIM_TAG && cn_starts_with(file->name, "cenote-fork-"));
     case SIM_DO_fast_forward:
-        return is_own && (operation->option || file->kind != SIM_SNAPSHOT ||
-                          descends_from(sim_latest(operation->other, SIM_SNAPSHOT), file->commit));
+        return is_own &&
+               (operation->option || file->kind != SIM_SNAPSHOT || lives_on_in(operation->other, file->commit));
     case SIM_DO_rollback: return is_own && file->kind != SIM_SCHEMA && file->id > operation->target->id;
     case SIM_DO_expire: return is_own && may_expire(file);
     default: return operation->kind <= SIM_DO_compact && is_own && may_expire(file);

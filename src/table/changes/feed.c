@@ -131,7 +131,6 @@ static cenote_status look_for_snapshots(feed *self, cenote_error *err) {
 static cenote_status finish_snapshot(feed *self, cenote_error *err) {
     CN_AUTO(cn_arena) scratch = {0};
     const cn_snapshot *stored;
-    if (!self->listener.advance && self->next_id > self->range.last_id) return CENOTE_OK;
     CN_TRY(cn_snapshot_find(&self->scan->table->site, self->last->id, &scratch, &stored, err));
     if (stored && !cn_snapshot_same(stored, self->last)) return fail_replaced(self, err);
     if (!stored) CN_TRY(look_for_snapshots(self, err)); /* it may only have expired */
