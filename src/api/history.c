@@ -25,11 +25,12 @@ static cenote_status fast_forward(const cenote_table *table, cn_forward_request 
     if (request.dry_run || (history->on_server && request.keep_commits)) {
         cn_forward_request rehearsal = request;
         rehearsal.dry_run = true;
-        CN_TRY(cn_history_fast_forward(&table->table->site, NULL, &rehearsal, arena, out, err));
+        cenote_status status = cn_history_fast_forward(&table->table->site, NULL, &rehearsal, arena, out, err);
+        CN_TRY(cn_api_suggest(status, table, err));
         if (request.dry_run) return CENOTE_OK;
     }
     *out = (cn_forward_result){.path = CENOTE_FORWARD_BY_SERVER};
-    return history->fast_forward(&subject, &request, arena, out, err);
+    return cn_api_suggest_on_store(history->fast_forward(&subject, &request, arena, out, err), table, err);
 }
 
 cenote_status cenote_table_fast_forward(cenote_table *table, const char *branch,
@@ -42,7 +43,7 @@ cenote_status cenote_table_fast_forward(cenote_table *table, const char *branch,
     CN_TRY(cn_sized_struct_read(options, "cenote_fast_forward_options", &given, sizeof given, err));
     if (result) CN_TRY(cn_api_check_struct(result, "cenote_fast_forward_result", err));
     cn_forward_request request = {branch, given.keep_commits, given.dry_run};
-    CN_TRY(cn_api_suggest(fast_forward(table, request, &arena, &done, err), table, err));
+    CN_TRY(fast_forward(table, request, &arena, &done, err));
     cenote_fast_forward_result filled = {.path = done.path,
                                          .snapshot_id = done.snapshot_id,
                                          .copied_snapshots = done.copied_snapshots,

@@ -23,5 +23,10 @@ CN_CHECKED static inline cenote_status cn_api_suggest(cenote_status status, cons
                                                       cenote_error *err) {
     return cn_suggest_reference(status, &(cn_subject){table->catalog, &table->identifier, table->table}, err);
 }
+/* For creating, dropping and fast-forwarding a branch, which on a server are one request however they end. */
+CN_CHECKED static inline cenote_status cn_api_suggest_on_store(cenote_status status, const cenote_table *table,
+                                                               cenote_error *err) {
+    return cn_api_history(table)->on_server ? status : cn_api_suggest(status, table, err);
+}
 
 #endif

@@ -4,10 +4,9 @@
 #include "catalog/forks.h"
 #include "history/branches.h"
 
-static cenote_status conclude(cenote_status status, const cn_subject *subject, uint64_t flags, cenote_error *err) {
+static cenote_status forgive(cenote_status status, uint64_t flags) {
     if (status == CENOTE_EXISTS && (flags & CENOTE_IF_MISSING)) return CENOTE_OK;
-    if (status == CENOTE_NOT_FOUND && (flags & CENOTE_IF_EXISTS)) return CENOTE_OK;
-    return cn_suggest_reference(status, subject, err);
+    return status == CENOTE_NOT_FOUND && (flags & CENOTE_IF_EXISTS) ? CENOTE_OK : status;
 }
 
 static cenote_status start_listing(const cenote_table *table, const cn_system_table *like, cn_subject *subject,
@@ -32,7 +31,7 @@ cenote_status cenote_table_create_tag(cenote_table *table, const char *name, con
     if (!request.retained_ms)
         CN_TRY(cn_options_duration(&table->table->config.options, "tag.default-time-retained", CN_ABSENT,
                                    &request.retained_ms, err));
-    return conclude(cn_api_history(table)->create_tag(&subject, &request, err), &subject, flags, err);
+    return forgive(cn_api_history(table)->create_tag(&subject, &request, err), flags);
 }
 
 cenote_status cenote_table_drop_tag(cenote_table *table, const char *name, uint64_t flags, cenote_error *err) {
@@ -43,12 +42,12 @@ cenote_status cenote_table_drop_tag(cenote_table *table, const char *name, uint6
     if (!(flags & CENOTE_DRY_RUN)) {
         cenote_status dropped = cn_api_history(table)->drop_tag(&subject, name, err);
         if (dropped == CENOTE_OK) cn_fork_warn_of_drop(&subject, name);
-        return conclude(dropped, &subject, flags, err);
+        return cn_api_suggest(forgive(dropped, flags), table, err);
     }
     CN_AUTO(cn_arena) arena = {0};
     cn_tag tag;
     cenote_status status = cn_api_history(table)->load_tag(&subject, name, &arena, &tag, err);
-    return status == CENOTE_CORRUPT ? CENOTE_OK : conclude(status, &subject, flags, err);
+    return status == CENOTE_CORRUPT ? CENOTE_OK : cn_api_suggest(forgive(status, flags), table, err);
 }
 
 cenote_status cenote_table_list_tags(cenote_table *table, struct ArrowArrayStream *out, cenote_error *err) {
@@ -79,9 +78,11 @@ cenote_status cenote_table_create_branch(cenote_table *table, const char *name, 
     CN_TRY(cn_api_subject(table, &subject, err));
     if (given.tag && given.at_latest)
         return cn_fail(err, CENOTE_INVALID, "a branch forks at a tag or at the latest snapshot, not at both");
-    return conclude(given.at_latest ? cn_fork_at_latest(&subject, name, err)
-                                    : cn_api_history(table)->create_branch(&subject, name, given.tag, err),
-                    &subject, flags, err);
+    return cn_api_suggest_on_store(forgive(given.at_latest
+                                               ? cn_fork_at_latest(&subject, name, err)
+                                               : cn_api_history(table)->create_branch(&subject, name, given.tag, err),
+                                           flags),
+                                   table, err);
 }
 
 cenote_status cenote_table_rename_branch(cenote_table *table, const char *name, const char *new_name,
@@ -89,7 +90,7 @@ cenote_status cenote_table_rename_branch(cenote_table *table, const char *name, 
     CN_REQUIRE(err, table, name, new_name);
     cn_subject subject;
     CN_TRY(cn_api_subject(table, &subject, err));
-    CN_TRY(conclude(cn_api_history(table)->rename_branch(&subject, name, new_name, err), &subject, 0, err));
+    CN_TRY(cn_api_suggest(cn_api_history(table)->rename_branch(&subject, name, new_name, err), table, err));
     cn_fork_move_tag(&subject, name, new_name);
     return CENOTE_OK;
 }
@@ -101,12 +102,14 @@ cenote_status cenote_table_drop_branch(cenote_table *table, const char *name, ui
     CN_TRY(cn_api_check_flags(flags, CENOTE_IF_EXISTS | CENOTE_DRY_RUN, err));
     CN_TRY(cn_api_subject(table, &subject, err));
     if (flags & CENOTE_DRY_RUN)
-        return conclude(history->on_server ? cn_fork_find(&subject, name, err)
-                                           : cn_history_drop_branch(&table->table->site, NULL, name, true, err),
-                        &subject, flags, err);
+        return cn_api_suggest(forgive(history->on_server
+                                          ? cn_fork_find(&subject, name, err)
+                                          : cn_history_drop_branch(&table->table->site, NULL, name, true, err),
+                                      flags),
+                              table, err);
     cenote_status status = history->drop_branch(&subject, name, err);
     if (status == CENOTE_OK) cn_fork_move_tag(&subject, name, NULL);
-    return conclude(status, &subject, flags, err);
+    return cn_api_suggest_on_store(forgive(status, flags), table, err);
 }
 
 cenote_status cenote_table_list_branches(cenote_table *table, struct ArrowArrayStream *out, cenote_error *err) {
@@ -136,7 +139,8 @@ cenote_status cenote_table_drop_consumer(cenote_table *table, const char *name, 
     cn_subject subject;
     CN_TRY(cn_api_check_flags(flags, CENOTE_IF_EXISTS, err));
     CN_TRY(cn_api_subject(table, &subject, err));
-    return conclude(cn_api_history(table)->reset_consumer(&subject, name, CN_ABSENT, err), &subject, flags, err);
+    return cn_api_suggest(forgive(cn_api_history(table)->reset_consumer(&subject, name, CN_ABSENT, err), flags), table,
+                          err);
 }
 
 cenote_status cenote_table_list_consumers(cenote_table *table, struct ArrowArrayStream *out, cenote_error *err) {
