@@ -107,9 +107,19 @@ def key_tables(cenote):
     }
 
 
+def forwarded_table(cenote):
+    """Only the trace of the fast-forward still tells that main has the branch's row 2."""
+    cenote.create("forwarded", "id INT, v STRING")
+    cenote.write("forwarded", pairs((1, "a")))
+    run(cenote, "branch create forwarded b")
+    cenote.write("forwarded$branch_b", pairs((2, "b")))
+    run(cenote, "branch fast-forward forwarded b", "compact forwarded --full", "expire forwarded --keep 1")
+    return {"read forwarded": pairs((1, "a"), (2, "b"))}
+
+
 def warehouse(folder):
     cenote = Cenote(folder)
-    expected = append_tables(cenote) | key_tables(cenote)
+    expected = append_tables(cenote) | key_tables(cenote) | forwarded_table(cenote)
     with package.open(cenote.table_path("avro")).writer() as writer:
         writer.write(pairs((2, "prepared")))
         return {"rows": expected, "message": writer.prepare().hex()}

@@ -19,7 +19,7 @@ from support.object_stores import Endpoint
 from support.served import Served
 
 # `./dev keep` makes an archive, and a release adds its line here.
-RELEASES = {"0.1.0": "0fa8b221155242b17b45a2de3cbdf09f99e0c6e0934cacd4d4f4f22bb6117500"}
+RELEASES = {"0.1.0": "ccf5203de3a69c93ee0965ffa0db7bbf3c5695e521d58bc41c2c254e2c91e189"}
 
 
 @pytest.fixture(params=RELEASES)
@@ -95,6 +95,9 @@ def test_old_keys_and_old_work_are_remembered(kept):
     assert ordered(cenote.read("orders")) == pairs((1, "again"), (2, "b"), (3, "changed since"), (4, "unmerged"))
     cenote("restore", "orders", "--tag", "first")
     assert ordered(cenote.read("orders")) == pairs((1, "a"), (2, "a"))
+
+    assert cenote("branch", "merge", "forwarded", "b", status=None).status in (0, 3)
+    assert ordered(cenote.read("forwarded")) == pairs((1, "a"), (2, "b"))
 
     package.open(cenote.table_path("avro")).commit([bytes.fromhex(expected["message"])])
     assert ordered(cenote.read("avro")) == pairs((1, "a"), (2, "prepared"))
