@@ -27,6 +27,7 @@ from support.parquet_by_hand import (
 
 MIB = 1 << 20
 ZSTD = 6
+ORC_LONG, ORC_STRING, ORC_LIST = 4, 7, 10
 
 
 def refusal(cenote, *arguments):
@@ -74,6 +75,33 @@ def orc_footer(mebibytes):
     return b"ORC" + footer + postscript + bytes([len(postscript)])
 
 
+def proto(*fields):
+    """Pairs of a field's number, and a number or bytes."""
+    return b"".join(
+        varint(key << 3) + varint(value)
+        if isinstance(value, int)
+        else varint(key << 3 | 2) + varint(len(value)) + value
+        for key, value in fields
+    )
+
+
+def orc_claim(kinds, length, dictionary_size=0):
+    """One row, whose list or string claims a length. Its values are missing."""
+    lengths = b"\xff" + varint(length)
+    encodings = [
+        proto((1, 0)),
+        proto((1, dictionary_size > 0), (2, dictionary_size)),
+        *[proto((1, 0))] * (len(kinds) - 1),
+    ]
+    stripe_footer = proto((1, proto((1, 2), (2, 1), (3, len(lengths)))), *((2, each) for each in encodings))
+    stripe = proto((1, 3), (2, 0), (3, len(lengths)), (4, len(stripe_footer)), (5, 1))
+    types = [proto((1, 12), (2, b"\1"), (3, b"v"))]
+    types += [proto((1, kind), *[(2, bytes([n + 1]))] * (n < len(kinds))) for n, kind in enumerate(kinds, 1)]
+    footer = proto((3, stripe), *((4, each) for each in types), (6, 1))
+    postscript = proto((1, len(footer)), (2, 0), (8000, b"ORC"))
+    return b"ORC" + lengths + stripe_footer + footer + postscript + bytes([len(postscript)])
+
+
 def avro(kind, block=b""):
     def text(value):
         return varint(2 * len(value)) + value
@@ -88,6 +116,10 @@ FILES = {
     "list.parquet": (lambda: parquet_list(2**31 - 1), "past the limit of 33554432 elements"),
     "deep.parquet": (lambda: parquet_nesting(5000), "nest more than 64 deep"),
     "footer.orc": (lambda: orc_footer(2000), "past the limit of 256 MiB"),
+    "dictionary.orc": (lambda: orc_claim([ORC_STRING], 1, 2_000_000_000), "past the limit of 67108864"),
+    "string.orc": (lambda: orc_claim([ORC_STRING], 2_000_000_000), "a stream ends"),
+    "list.orc": (lambda: orc_claim([ORC_LIST, ORC_LONG], 2_000_000_000), "a stream ends"),
+    "lists.orc": (lambda: orc_claim([ORC_LIST, ORC_LIST, ORC_STRING], 2_000_000_000), "a stream ends"),
     "block.avro": (lambda: avro('"bytes"', zstd_run(2000)), "more than 268435456 bytes"),
     "deep.avro": (lambda: avro('{"type": "array", "items": ' * 500 + '"int"' + "}" * 500), "nests too deeply"),
     "header.csv.zst": (lambda: zstd_run(2000, b"x"), "no row ends in the first 8192 KiB"),

@@ -113,3 +113,11 @@ def test_a_damaged_file_is_read_or_refused_by_name(cenote, tmp_path, codec):
         assert done.status == 0 or turn % 2 or path.name in done.stderr, done.stderr
         refused += done.status
     assert refused > 25
+
+
+def test_lists_and_strings_too_long_to_take_on_trust_are_read_in_pieces(cenote, tmp_path):
+    numbers = numpy.arange(4_500_000, dtype="int32")
+    lists = pa.ListArray.from_arrays([0, len(numbers)], pa.array(numbers, mask=numbers % 1001 == 0))
+    long_rows = pa.table({"list": lists, "text": ["0123456789é" * 6_000_000]})
+    path = write(long_rows, tmp_path / "long.orc", compression="zstd", dictionary_key_size_threshold=0)
+    assert read(cenote, path, long_rows.schema) == long_rows

@@ -2,7 +2,11 @@
  * are decoded side by side and then spread out to their rows. */
 #include "format/orc/decoder.h"
 
+#include "column/gather.h"
 #include "format/kernels.h"
+
+/* The lengths of lists are only claims. Room for more items than this is made as their values turn up. */
+enum { ITEMS_ON_TRUST = 1 << 22 };
 
 static cenote_status open_runs(const cn_orc_layout *layout, cn_range range, cn_orc_coding coding, bool is_signed,
                                cn_orc_runs **out, cenote_error *err) {
@@ -119,12 +123,30 @@ static cenote_status read_fields(cn_orc_decoder *self, const cn_column *nulls, c
     return CENOTE_OK;
 }
 
+static cenote_status read_items(cn_orc_decoder *self, size_t count, cn_column *out, cenote_error *err) {
+    cn_column items = {.length = count};
+    return self->node->kind == CN_ORC_MAP ? read_fields(self, &items, out, err)
+                                          : read_under(self->children, &items, out, err);
+}
+
+/* Structs with no stream anywhere under them have any number of rows, in no room. */
+static bool has_streams(const cn_orc_decoder *self) {
+    bool found = self->present || self->data || self->second;
+    for (size_t i = 0; i < self->node->child_count && !found; i++) found = has_streams(&self->children[i]);
+    return found;
+}
+
 static cenote_status read_lists(cn_orc_decoder *self, size_t count, size_t length, cn_column *out, cenote_error *err) {
     CN_TRY(cn_column_new_list(self->context, length, out, err));
     CN_TRY(cn_orc_decode_offsets(self->second, count, out->offsets, err));
-    cn_column items = {.length = (size_t)out->offsets[count]};
-    return self->node->kind == CN_ORC_MAP ? read_fields(self, &items, out->children, err)
-                                          : read_under(self->children, &items, out->children, err);
+    size_t total = (size_t)out->offsets[count];
+    if (total <= ITEMS_ON_TRUST || (self->node->kind != CN_ORC_MAP && !has_streams(self->children)))
+        return read_items(self, total, out->children, err);
+    CN_AUTO(cn_column) pieces = {0}; /* only their owner */
+    CN_TRY(cn_column_new_struct(0, (total - 1) / ITEMS_ON_TRUST + 1, &pieces, err));
+    for (size_t i = 0; i < pieces.child_count; i++)
+        CN_TRY(read_items(self, CN_MIN(total - i * ITEMS_ON_TRUST, ITEMS_ON_TRUST), &pieces.children[i], err));
+    return cn_column_concat(self->context, pieces.children, pieces.child_count, out->children, err);
 }
 
 /* On failure, `out` is the caller's to clear. */

@@ -3,7 +3,9 @@
 #include "format/kernels.h"
 #include "format/orc/decoder.h"
 
-enum { STEP = 2048 };
+enum { STEP = 2048, MAX_DICTIONARY_STRINGS = 1 << 26 };
+/* The lengths of strings are only claims. Room for more bytes than this is made as they turn up. */
+#define BYTES_ON_TRUST (2 * CN_BATCH_BYTES)
 
 cenote_status cn_orc_decode_offsets(cn_orc_runs *lengths, size_t count, int32_t *offsets, cenote_error *err) {
     uint64_t sizes[STEP + CN_PADDING / sizeof(uint64_t)], end = 0, all_bits = 0;
@@ -37,8 +39,11 @@ static cenote_status decode_direct(cn_orc_decoder *self, cn_orc_input *data, siz
                                    cn_column *out, cenote_error *err) {
     CN_TRY(cn_column_new_bytes(self->context, length, 0, out, err));
     CN_TRY(cn_orc_decode_offsets(self->second, count, out->offsets, err));
-    CN_TRY(cn_column_reserve_bytes(self->context, out, 0, (size_t)out->offsets[count], err));
-    CN_TRY(cn_orc_input_copy(data, out->values, (size_t)out->offsets[count], err));
+    for (size_t total = (size_t)out->offsets[count], done = 0, part; done < total; done += part) {
+        part = CN_MIN(total - done, BYTES_ON_TRUST);
+        CN_TRY(cn_column_reserve_bytes(self->context, out, done, done + part, err));
+        CN_TRY(cn_orc_input_copy(data, (uint8_t *)out->values + done, part, err));
+    }
     if (self->node->kind == CN_ORC_CHAR && self->node->is_expected) trim_padding(out, count);
     cn_column decoded = *out;
     decoded.length = count;
@@ -49,7 +54,9 @@ static cenote_status decode_direct(cn_orc_decoder *self, cn_orc_input *data, siz
 
 static cenote_status load_dictionary(cn_orc_decoder *self, cenote_error *err) {
     uint64_t size = self->layout->dictionary_size;
-    if (size >= INT32_MAX) return cn_fail(err, CENOTE_CORRUPT, "a dictionary claims %" PRIu64 " strings", size);
+    if (size > MAX_DICTIONARY_STRINGS)
+        return cn_fail(err, CENOTE_UNSUPPORTED, "%" PRIu64 " strings are past the limit of %d", size,
+                       MAX_DICTIONARY_STRINGS);
     CN_AUTO(cn_orc_input) data =
         cn_orc_input_over(self->data->input.file, self->layout->streams[CN_ORC_DICTIONARY_DATA]);
     CN_TRY(decode_direct(self, &data, (size_t)size, (size_t)size, &self->dictionary, err));
