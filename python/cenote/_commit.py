@@ -93,8 +93,8 @@ def partition_text(partition: Mapping[str, object] | None) -> dict[str, str | No
 
 def check_keywords(options: Mapping[str, object], declared: type[CommitOptions], also: Iterable[str] = ()) -> None:
     """Does for `**options` what Python does for named arguments. `also` are those, as names to suggest."""
-    if unknown := min(options.keys() - declared.__optional_keys__, default=None):
-        nearest = difflib.get_close_matches(unknown, [*declared.__optional_keys__, *also], 1)
+    if unknown := min(options.keys() - declared.__annotations__, default=None):
+        nearest = difflib.get_close_matches(unknown, [*declared.__annotations__, *also], 1)
         advice = f"; did you mean {nearest[0]!r}?" if nearest else ""
         raise TypeError(f"unexpected keyword argument {unknown!r}{advice}")
 

@@ -1,6 +1,8 @@
 /* commands.c: finds a command by name, and checks its operands against its declaration. */
 #include "cli/commands.h"
 
+#include "cli/spelling.h"
+
 #define LIST_COMMAND(name) &cn_##name##_command,
 const cn_command *const cn_commands[] = {CN_COMMANDS(LIST_COMMAND) NULL};
 

@@ -3,6 +3,8 @@
  * I2. A message names the line but never repeats it, since it may hold a secret. */
 #include "cli/config.h"
 
+#include "cli/quantities.h"
+
 #include <errno.h>
 
 typedef struct {

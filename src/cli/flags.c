@@ -1,6 +1,9 @@
 /* flags.c: parses flags by their declarations. A message never repeats the value of a pair, which may be a secret. */
 #include "cli/flags.h"
 
+#include "cli/quantities.h"
+#include "cli/spelling.h"
+
 struct cn_given_flag {
     const cn_flag *flag;
     const char *text;

@@ -1,10 +1,8 @@
-/* support.c: errors, memory, option lists and spelling help for the command. */
+/* support.c: errors, memory and option lists for the command. */
 #include "cli/support.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdarg.h>
-#include <strings.h>
 
 union cn_cli_allocation {
     union cn_cli_allocation *previous;
@@ -76,38 +74,6 @@ void cn_cli_heap_clear(cn_cli_heap *heap) {
     }
 }
 
-bool cn_cli_parse_number(const char *text, int64_t *out) {
-    if (!isdigit((unsigned char)*text)) return false;
-    char *end;
-    errno = 0;
-    *out = strtoll(text, &end, 10);
-    return errno == 0 && *end == '\0';
-}
-
-bool cn_cli_parse_age(const char *text, int64_t *out_ms) {
-    static const struct {
-        const char *names[4];
-        int64_t ms;
-    } units[] = {{{"ms", "milli", "millisecond"}, 1},
-                 {{"s", "sec", "second"}, 1000},
-                 {{"m", "min", "minute"}, 60000},
-                 {{"h", "hour"}, 3600000},
-                 {{"d", "day"}, 86400000},
-                 {{"w", "week"}, 604800000}};
-    size_t digits = strspn(text, "0123456789");
-    const char *unit = text + digits + strspn(text + digits, " ");
-    int64_t count = digits > 0 && digits < 18 ? strtoll(text, NULL, 10) : -1;
-    *out_ms = 0;
-    if (count < 0 || !*unit) return count == 0;
-    for (size_t i = 0; i < CN_CLI_COUNT(units); i++)
-        for (const char *const *name = units[i].names; *name; name++) {
-            size_t size = strlen(*name);
-            if (strncasecmp(unit, *name, size) == 0 && (!unit[size] || (size > 2 && strcasecmp(unit + size, "s") == 0)))
-                return !__builtin_mul_overflow(count, units[i].ms, out_ms);
-        }
-    return false;
-}
-
 void cn_cli_options_set(cn_cli_options *options, cn_cli_heap *heap, const char *key, const char *value) {
     if (!value) return;
     for (size_t i = 0; i < options->count; i++) {
@@ -126,40 +92,4 @@ void cn_cli_options_set(cn_cli_options *options, cn_cli_heap *heap, const char *
 
 void cn_cli_options_set_all(cn_cli_options *options, cn_cli_heap *heap, const cenote_option *list) {
     for (; list && list->key; list++) cn_cli_options_set(options, heap, list->key, list->value);
-}
-
-enum { LONGEST_WORD = 40 };
-
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
-
-/* The fewest insertions, deletions, replacements and swaps of neighbours that turn one word into the other. */
-static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t b_size) {
-    size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
-    for (size_t i = 0; i <= a_size; i++) cost[i][0] = i;
-    for (size_t j = 0; j <= b_size; j++) cost[0][j] = j;
-    for (size_t i = 1; i <= a_size; i++) {
-        for (size_t j = 1; j <= b_size; j++) {
-            size_t best = cost[i - 1][j - 1] + (tolower((unsigned char)a[i - 1]) != b[j - 1]);
-            best = smaller(best, smaller(cost[i - 1][j], cost[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = smaller(best, cost[i - 2][j - 2] + 1);
-            cost[i][j] = best;
-        }
-    }
-    return cost[a_size][b_size];
-}
-
-void cn_cli_nearest_offer(cn_cli_nearest *nearest, const char *name) {
-    size_t word_size = strlen(nearest->word), name_size = strlen(name);
-    if (word_size > LONGEST_WORD || name_size > LONGEST_WORD) return;
-    size_t distance = edit_distance(nearest->word, word_size, name, name_size);
-    bool abbreviates = word_size >= 3 && strncmp(name, nearest->word, word_size) == 0;
-    if (abbreviates) distance = smaller(distance, 1);
-    if (distance > (word_size + 2) / 3 || (nearest->best && distance >= nearest->distance)) return;
-    nearest->best = name;
-    nearest->distance = distance;
-}
-
-const char *cn_cli_suggestion(cn_cli_heap *heap, const cn_cli_nearest *nearest) {
-    return nearest->best ? cn_cli_printf(heap, "; did you mean '%s'?", nearest->best) : "";
 }

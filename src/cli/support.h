@@ -44,11 +44,6 @@ char *cn_cli_printf(cn_cli_heap *heap, const char *format, ...) CN_CLI_PRINTF(2,
 char *cn_cli_trim(cn_cli_heap *heap, const char *text, size_t size) __attribute__((returns_nonnull));
 void cn_cli_heap_clear(cn_cli_heap *heap);
 
-/* Digits only; false for other text or a number that is too large. */
-bool cn_cli_parse_number(const char *text, int64_t *out);
-/* A number and a unit: "500ms", "90 s", "5min", "12h", "7 days", "2w". Only 0 needs no unit. */
-bool cn_cli_parse_age(const char *text, int64_t *out_ms);
-
 /* A growing option list, in which a key's last value wins. All-zero is empty. */
 typedef struct {
     cenote_option *items; /* ends at a NULL key */
@@ -57,15 +52,5 @@ typedef struct {
 /* Borrows key and value. A NULL value changes nothing. */
 void cn_cli_options_set(cn_cli_options *options, cn_cli_heap *heap, const char *key, const char *value);
 void cn_cli_options_set_all(cn_cli_options *options, cn_cli_heap *heap, const cenote_option *list);
-
-/* Finds the name that a mistyped word most likely meant: set `word`, offer each name, then read `best`. */
-typedef struct {
-    const char *word;
-    const char *best; /* NULL if no name is close */
-    size_t distance;
-} cn_cli_nearest;
-void cn_cli_nearest_offer(cn_cli_nearest *nearest, const char *name);
-/* The end of a message: "; did you mean 'NAME'?", or nothing. */
-const char *cn_cli_suggestion(cn_cli_heap *heap, const cn_cli_nearest *nearest);
 
 #endif

@@ -1,6 +1,7 @@
 /* alter.c: `cenote alter`. */
 #include "cli/commands.h"
 #include "cli/guard.h"
+#include "cli/spelling.h"
 
 typedef enum { NAME, VALUE, NAME_AND_VALUE, PAIR } operand_shape;
 

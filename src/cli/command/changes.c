@@ -3,6 +3,7 @@
  *     a format that holds nothing back, and otherwise after the whole output. */
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/quantities.h"
 
 static const cn_flag changes_flags[] = {
     {"after", CN_FLAG_TEXT, "N", "start after this snapshot, tag or 'latest'; default: from the beginning"},

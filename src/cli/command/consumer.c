@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/guard.h"
 #include "cli/output.h"
+#include "cli/quantities.h"
 
 static cenote_status run_list(cn_session *session) { return cn_output_listing(session, cenote_table_list_consumers); }
 

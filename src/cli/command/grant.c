@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/requests.h"
+#include "cli/spelling.h"
 
 #include <ctype.h>
 
