@@ -36,13 +36,15 @@ class Cost:
 
 
 def measure(jobs: list[tuple[Callable[[], Job], int]], runs: int) -> list[Cost]:
-    """Each job, with its number of threads, has a process of its own."""
-    costs = []
-    for job, threads in jobs:
-        with contextlib.closing(Contender(OURS, threads)) as contender:
-            first, *timed = [contender.run(job()) for _ in range(runs + 1)]
-        costs.append(Cost(statistics.median(timing.seconds for timing in timed), first.peak_bytes / MIB))
-    return costs
+    """Each job, with its number of threads, has a process of its own. They alternate, so that drift affects all."""
+    with contextlib.ExitStack() as stack:
+        contenders = [stack.enter_context(contextlib.closing(Contender(OURS, threads))) for _, threads in jobs]
+        pairs = list(zip(contenders, jobs, strict=True))
+        rounds = [[contender.run(job()) for contender, (job, _) in pairs] for _ in range(runs + 1)]
+    return [
+        Cost(statistics.median(timing.seconds for timing in timings[1:]), timings[0].peak_bytes / MIB)
+        for timings in zip(*rounds, strict=True)
+    ]
 
 
 def measure_write(job: Callable[[], Job], threads: int, runs: int) -> Cost:
