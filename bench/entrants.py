@@ -60,7 +60,7 @@ class Cold:
 
 
 class Crowd:
-    """Every process commits rows one by one for a while. The time is that of all, divided by the commits that stayed."""
+    """Every process commits rows one by one for a while. The whole time is divided by the commits that stayed."""
 
     def __init__(self, name: str, threads: int) -> None:
         self.writers = [Contender(name, threads) for _ in range(WRITERS)]

@@ -206,7 +206,12 @@ cenote_status cn_records_runs(const cn_file_scan *scan, cn_sources sources, cn_a
 cenote_status cn_records_merge(const cn_record_reader *reader, cn_sources sources, bool drop_retracts, cn_arena *arena,
                                cn_stream **out, cenote_error *err) {
     CN_AUTO(cn_runs) runs = {0};
-    CN_TRY(cn_records_runs(&reader->records, sources, arena, &runs, err));
+    cn_file_scan scan = reader->records;
+    bool *may_be_coded;
+    CN_NEW(may_be_coded, arena, reader->merge.type->field_count, err);
+    cn_merge_mark_copied(&reader->merge, may_be_coded);
+    scan.may_be_coded = may_be_coded;
+    CN_TRY(cn_records_runs(&scan, sources, arena, &runs, err));
     cn_merge_output output = {.column_count = reader->merge.type->field_count,
                               .drop_retracts = drop_retracts,
                               .batch_rows = CN_BATCH_ROWS,

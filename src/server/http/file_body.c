@@ -36,7 +36,8 @@ struct MHD_Response *cn_file_response(int file, uint64_t offset, uint64_t size) 
     long_body *body = malloc(sizeof *body);
     if (!body) return NULL;
     *body = (long_body){file, offset, size, offset};
-    struct MHD_Response *response = cn_mhd.create_response_from_callback(size, PIECE_BYTES, read_piece, body, close_body);
+    struct MHD_Response *response =
+        cn_mhd.create_response_from_callback(size, PIECE_BYTES, read_piece, body, close_body);
     if (!response) free(body);
     return response;
 }

@@ -33,7 +33,8 @@ static void note_growth(cn_object_draft *draft, uint64_t size) {
     draft->size_bytes += size;
     uint64_t start = draft->written_back_bytes, end = draft->size_bytes - draft->size_bytes % WRITE_BACK_BYTES;
     if (end <= start) return;
-    sync_file_range(draft->file.number, (off_t)(draft->start_bytes + start), (off_t)(end - start), SYNC_FILE_RANGE_WRITE);
+    sync_file_range(draft->file.number, (off_t)(draft->start_bytes + start), (off_t)(end - start),
+                    SYNC_FILE_RANGE_WRITE);
     forget_pages(draft, start);
     draft->written_back_bytes = end;
 }
