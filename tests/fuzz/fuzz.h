@@ -33,7 +33,9 @@ cn_bytes fuzz_take_until(fuzz_trial *trial, const char *separator);
 char *fuzz_copy(fuzz_trial *trial, cn_bytes bytes);
 /* A ROW with field ids and a column of every scalar kind. seeds.py writes tables of the same. */
 const cn_type *fuzz_scalars(void);
-/* Reads and prints the first rows, and aborts if a column breaks the invariants of column.h. */
+/* Prints rows while `text` is short, and aborts if a column breaks the invariants of column.h. */
+void fuzz_use_batch(const cn_type *type, const cn_batch *batch, cn_buffer *text);
+/* Does so with the first batches. */
 cenote_status fuzz_drain(fuzz_trial *trial, const cn_type *type, cn_stream *stream);
 
 cenote_status fuzz_parquet(fuzz_trial *trial);
@@ -41,6 +43,7 @@ cenote_status fuzz_orc(fuzz_trial *trial);
 cenote_status fuzz_avro(fuzz_trial *trial);
 cenote_status fuzz_csv(fuzz_trial *trial);
 cenote_status fuzz_json(fuzz_trial *trial);
+cenote_status fuzz_plain(fuzz_trial *trial);
 
 cenote_status fuzz_predicate(fuzz_trial *trial);
 cenote_status fuzz_type(fuzz_trial *trial);

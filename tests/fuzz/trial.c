@@ -15,6 +15,7 @@ const fuzz_target fuzz_targets[] = {
     {"avro", fuzz_avro},
     {"csv", fuzz_csv},
     {"json", fuzz_json},
+    {"plain", fuzz_plain},
     {"predicate", fuzz_predicate},
     {"type", fuzz_type},
     {"row", fuzz_row},
@@ -104,15 +105,19 @@ static void check_column(const cn_type *type, const cn_column *column) {
     }
 }
 
+void fuzz_use_batch(const cn_type *type, const cn_batch *batch, cn_buffer *text) {
+    check_column(type, batch);
+    for (size_t row = 0; row < batch->length && text->size < MAX_PRINTED_BYTES; row++)
+        cn_render_json(type, batch, row, text);
+}
+
 cenote_status fuzz_drain(fuzz_trial *trial, const cn_type *type, cn_stream *stream) {
     CN_AUTO(cn_batch) batch = {0};
     CN_AUTO(cn_buffer) text = {0};
     for (int count = 0; count < MAX_BATCHES; count++) {
         CN_TRY(cn_stream_next(stream, &batch, trial->err));
         if (batch.length == 0) break;
-        check_column(type, &batch);
-        for (size_t row = 0; row < batch.length && text.size < MAX_PRINTED_BYTES; row++)
-            cn_render_json(type, &batch, row, &text);
+        fuzz_use_batch(type, &batch, &text);
     }
     return CENOTE_OK;
 }
