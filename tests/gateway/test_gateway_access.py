@@ -224,3 +224,12 @@ ALLOW = {"Effect": "Allow", "Action": "s3:*", "Resource": "arn:aws:s3:::lake/t/*
 def test_a_policy_that_a_grant_cannot_express_is_refused(gateway, statements):
     with pytest.raises(ClientError, match="MalformedPolicyDocument"):
         gateway.assume_role(Policy=json.dumps({"Statement": statements}))
+
+
+@pytest.mark.parametrize("in_a_batch", [False, True])
+def test_deleting_the_last_key_leaves_the_folders_above_the_prefix(gateway, s3, key, in_a_batch):
+    last = f"{key}/t/data/last"
+    s3.put(last)
+    keys = Wire(gateway.mint(f"{key}/t"))
+    assert (keys.delete_all(last) if in_a_batch else keys("DELETE", last)).status < 300
+    assert list((gateway.bucket / key).iterdir()) == []

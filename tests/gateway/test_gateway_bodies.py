@@ -1,8 +1,11 @@
 """Request bodies: their framings and checksums, and requests that are not well-formed HTTP."""
 
 import base64
+import ctypes
 import hashlib
 import hmac
+import mmap
+import os
 import random
 import socket
 import zlib
@@ -199,6 +202,26 @@ def test_large_bodies_at_once_get_their_own_md5(s3, key):
     bodies = [noise[n : n + size] for n, size in enumerate([(2 << 20) + 1, 4 << 20, (6 << 20) - 1, 8 << 20])]
     etags = at_once(lambda n: s3.put(f"{key}/{n}", bodies[n]).headers["ETag"], len(bodies))
     assert etags == [f'"{hashlib.md5(body).hexdigest()}"' for body in bodies]
+
+
+def cached_mib(path):
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY) as view:
+        pages = ctypes.create_string_buffer(-(-len(view) // mmap.PAGESIZE))
+        assert ctypes.CDLL(None).mincore(ctypes.byref(ctypes.c_char.from_buffer(view)), len(view), pages) == 0
+    return sum(page & 1 for page in pages.raw) * mmap.PAGESIZE >> 20
+
+
+def test_a_huge_object_does_not_fill_the_page_cache(gateway, s3, key):
+    s3.put(f"{key}-small", bytes(8 << 20))
+    with (gateway.bucket / f"{key}-small").open("rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    if cached_mib(gateway.bucket / f"{key}-small") > 4:
+        pytest.skip("this file system keeps its files in memory")
+    s3.put(key, bytes(384 << 20))
+    wait_until(lambda: cached_mib(gateway.bucket / key) < 320)
+    assert len(s3.get(key)) == 384 << 20
+    assert cached_mib(gateway.bucket / key) < 320
+    s3("DELETE", key)
 
 
 def test_an_object_too_long_to_stay_cached_comes_back_whole_and_in_ranges(gateway, s3, key):

@@ -88,6 +88,16 @@ def test_of_many_held_bodies_released_together_one_wins(wire, key, condition):
     assert wire.get(key) == bytes([outcomes.index("200")]) * 1000
 
 
+def test_of_many_copies_at_once_one_wins(wire, key, condition):
+    bodies = [bytes([n]) * (1 << 20) for n in range(6)]
+    for n, body in enumerate(bodies):
+        wire.put(f"{key}-{n}", body)
+    outcomes = at_once(lambda n: wire.copy(f"{key}-{n}", key, condition).outcome, len(bodies))
+    assert outcomes.count("200") == 1
+    assert set(outcomes) <= {"200", lost_at_open(wire), lost_at_commit(wire)}
+    assert wire.get(key) == bodies[outcomes.index("200")]
+
+
 def test_without_a_condition_the_last_commit_wins(wire, key):
     finish = wire.hold("PUT", key, BODY)
     wire.put(key, b"rival")

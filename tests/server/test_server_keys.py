@@ -103,6 +103,28 @@ def test_access_ends_at_once(server, db, user, writer, end):
     assert [answer.status for answer in answers] == [403] * 3
 
 
+def test_access_ends_for_requests_that_have_begun(server, db, user, writer):
+    own = f"{db}.db/t/own"
+    parts, upload = writer.upload(own, b"parts")
+    held = [
+        writer.hold("POST", "", f"<Delete><Object><Key>{own}</Key></Object></Delete>".encode(), query="delete"),
+        writer.hold("POST", own, parts, query=upload),
+        *(writer.hold(method, own, b"body") for method in ("PUT", "DELETE", "GET")),
+    ]
+    server.revoke(user[0], "UPDATE", f"{db}.t")
+    assert [finish().outcome for finish in held] == [DENIED] * len(held)
+    assert (server.warehouse / own).read_bytes() == b"own"
+
+
+def test_no_keys_overwrite_a_snapshot(server, db, writer):
+    server.cenote().write(f"{db}.t", [{"id": 1, "day": "mon"}])
+    snapshot = f"{db}.db/t/snapshot/snapshot-1"
+    before = writer.get(snapshot)
+    for keys in (writer, keys_of(server, f"{db}.t")):
+        assert keys("PUT", snapshot, b"{}").status == keys.copy(f"{db}.db/t/own", snapshot).status == 412
+    assert (server.warehouse / snapshot).read_bytes() == before
+
+
 def test_a_writer_who_becomes_a_reader_stops_writing(server, db, user, writer):
     server.grant(user[0], "SELECT", f"{db}.t")
     server.revoke(user[0], "UPDATE", f"{db}.t")

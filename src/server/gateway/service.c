@@ -114,6 +114,9 @@ static cenote_status answer(void *gateway, cn_incoming *incoming, cenote_error *
         return cn_assume_role(call, err);
     }
     CN_TRY(cn_payload_finish(&call->payload, err));
+    /* A body can take long enough for the keys to be revoked. An object's write asks at its commit. */
+    if (call->incoming->content_length != 0 && call->operation->body != CN_BODY_OBJECT)
+        CN_TRY(cn_grant_confirm(call, err));
     return call->operation->answer(call, err);
 }
 

@@ -101,7 +101,7 @@ static cenote_status note_change(cn_deletion *deletion, cn_descriptor *folder, c
     if (deletion->folder.is_open && deletion->device == status.st_dev && deletion->inode == status.st_ino)
         return CENOTE_OK;
     CN_TRY(cn_deletion_finish(deletion, err));
-    *deletion = (cn_deletion){CN_MOVE(*folder), status.st_dev, status.st_ino};
+    *deletion = (cn_deletion){deletion->least_folder_bytes, CN_MOVE(*folder), status.st_dev, status.st_ino};
     return CENOTE_OK;
 }
 
@@ -146,6 +146,7 @@ cenote_status cn_deletion_add(cn_deletion *deletion, cn_volume *volume, cn_objec
     (void)snprintf(folder, sizeof folder, "%s", object.key);
     for (char *slash; removed && (slash = strrchr(folder, '/')); *slash = '\0') {
         slash[1] = '\0';
+        if (strlen(folder) < deletion->least_folder_bytes) break;
         CN_TRY(prune(deletion, volume, (cn_object_name){object.bucket, folder}, &removed, err));
     }
     return CENOTE_OK;

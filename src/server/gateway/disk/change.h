@@ -28,6 +28,7 @@ CN_CHECKED cenote_status cn_change_commit(cn_volume *volume, cn_object_name obje
 
 /* Deletes, so far as they are not yet durable. One sync serves a run of keys in one folder. All-zero is empty. */
 typedef struct {
+    size_t least_folder_bytes; /* a folder with a shorter key stays, even when it is left empty */
     cn_descriptor folder;
     dev_t device;
     ino_t inode;

@@ -7,8 +7,13 @@
 
 #include <strings.h>
 
+/* The folders above a grant's prefix are not the caller's to remove. */
+static cn_deletion deletion_for(const cn_gateway_call *call) {
+    return (cn_deletion){.least_folder_bytes = call->is_root ? 0 : strlen(call->grant.prefix)};
+}
+
 cenote_status cn_delete_object(cn_gateway_call *call, cenote_error *err) {
-    CN_AUTO(cn_deletion) deletion = {0};
+    CN_AUTO(cn_deletion) deletion = deletion_for(call);
     CN_TRY(cn_expectation_read(call, &call->expected, err));
     CN_TRY(cn_deletion_add(&deletion, &call->gateway->volume, call->object, call->expected, err));
     call->incoming->reply.status = 204;
@@ -53,7 +58,7 @@ cenote_status cn_delete_objects(cn_gateway_call *call, cenote_error *err) {
     CN_TRY(read_batch(call, &batch, err));
     if (call->is_oss) CN_TRY(check_whole_batch(call, batch, err));
     bool is_quiet = strcasecmp(cn_xml_text(batch, "Quiet", ""), "true") == 0;
-    CN_AUTO(cn_deletion) deletion = {0};
+    CN_AUTO(cn_deletion) deletion = deletion_for(call);
     cn_answer_open(call, "DeleteResult");
     cn_answer_encoding(call);
     for (const cn_xml *item = cn_xml_child(batch, "Object"); item; item = cn_xml_next(item)) {
