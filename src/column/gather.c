@@ -233,6 +233,16 @@ static cenote_status gather_values(const picks *from, cn_column *out, cenote_err
     return from->refs ? gather_as(from, BY_REF, sources, out, err) : gather_as(from, BY_ROW, sources, out, err);
 }
 
+/* Gives each row that is picked its own number. Few picks set only theirs, so that small batches cost little. */
+static void count_up(const picks *from, uint32_t *numbers, size_t row_count) {
+    if (from->count >= row_count / 8) {
+        for (size_t row = 0; row < row_count; row++) numbers[row] = (uint32_t)row;
+        return;
+    }
+    for (size_t i = 0; i < from->count; i++)
+        if (from->refs[i].row < row_count) numbers[from->refs[i].row] = from->refs[i].row;
+}
+
 /* A source that is not coded is its own dictionary, with codes that count up. */
 static cenote_status gather_coded(picks from, cn_column *out, cenote_error *err) {
     CN_AUTO_FREE const cn_column **dictionaries = NULL;
@@ -247,7 +257,8 @@ static cenote_status gather_coded(picks from, cn_column *out, cenote_error *err)
     cn_ref *refs = (cn_ref *)block->data;
     uint32_t *counting = (uint32_t *)(refs + ref_count);
     for (size_t i = 0; i < ref_count; i++) refs[i] = (cn_ref){from.rows[i], 0};
-    for (size_t row = 0; row < plain_rows; row++) counting[row] = (uint32_t)row;
+    if (!from.refs) from.refs = refs;
+    count_up(&from, counting, plain_rows);
     for (size_t i = 0; i < from.source_count; i++) {
         bool is_coded = cn_column_is_coded(from.sources[i]);
         dictionaries[i] = is_coded ? from.sources[i]->children : from.sources[i];
@@ -255,7 +266,6 @@ static cenote_status gather_coded(picks from, cn_column *out, cenote_error *err)
     }
     from.sources = dictionaries;
     from.codes = codes;
-    if (!from.refs) from.refs = refs;
     return gather_values(&from, out, err);
 }
 

@@ -59,3 +59,32 @@ def test_runs_merge_as_in_sql(tmp_path, engine, key, options):
     assert table.scan(where="code = 'c17'").count() == expected["code"].to_pylist().count("c17")
     table.compact(full=True)
     assert table.scan().to_arrow().cast(expected.schema).equals(expected)
+
+
+@pytest.mark.parametrize("engine", ["deduplicate", "aggregation"])
+@pytest.mark.parametrize("key", [["a"], ["b", "c"]])
+def test_runs_merge_across_deletes_and_a_schema_change(tmp_path, engine, key):
+    """One gather then mixes coded, widened and absent sources. Keys are negative too."""
+    database = duckdb.connect()
+    database.execute(
+        """create table versions as select run, i - 30000 a, (i // 7 - 4000)::int b, (i % 7 - 3)::int c,
+            (h % 9)::bigint n, case when run > 0 and h % 5 > 0 then (h % 4)::bigint end added
+        from (select *, hash(i, run) h from range(60000) a(i), range(3) b(run)) where run = 0 or hash(h) % 3 = 0"""
+    )
+    options = {"bucket": "1", "write-only": "true", "merge-engine": engine}
+    if engine == "aggregation":
+        options |= {"fields.n.aggregate-function": "sum", "aggregation.remove-record-on-delete": "true"}
+    table = cenote.create(tmp_path / "t", "a BIGINT, b INT, c INT, n INT", primary_key=key, options=options)
+    table.write(database.sql("select a, b, c, n::int n from versions where run = 0").to_arrow_table())
+    table.alter(add_columns="added BIGINT", set_types={"n": "BIGINT"})
+    for run in (1, 2):
+        table.write(database.sql(f"select * exclude run from versions where run = {run}").to_arrow_table())
+    deletes = database.sql("select * exclude run, '-D' op from versions where run = 0 and a % 11 = 0")
+    table.write(deletes.to_arrow_table(), row_kind_column="op")
+    values = "sum(n), arg_max(added, run)" if engine == "aggregation" else "arg_max(n, run), arg_max_null(added, run)"
+    expected = database.sql(
+        f"select a, b, c, {values} from versions where a % 11 != 0 group by all order by a"
+    ).fetchall()
+    for batch_rows in (65536, 100):
+        found = table.scan(batch_rows=batch_rows).to_arrow().sort_by("a")
+        assert list(zip(*found.to_pydict().values(), strict=True)) == expected
