@@ -37,7 +37,8 @@ typedef struct {
      *   null         the unquoted text that means null, in columns of every type
      *   date-format  such as "%d/%m/%Y", for dates and the date part of timestamps
      *   decimal      "." or ","
-     *   types        such as "zip STRING, price DECIMAL(9, 2)", for some or all of the columns */
+     *   types        such as "zip STRING, price DECIMAL(9, 2)", for some or all of the columns; in any format
+     *   not-null     such as "id,day": columns in which a null makes a bad row */
     const cenote_option *format_options;
     const cenote_option *store_options; /* for a location on an object store */
     /* The columns that the rows are meant for, usually a table's. A text column that has one of these names, perhaps

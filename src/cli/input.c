@@ -40,6 +40,10 @@ cenote_status cn_input_open(cn_session *session, const char *const *files, const
     if (cn_flag_given(arguments, "keep-empty-rows"))
         cn_cli_options_set(&format_options, &session->heap, "keep-empty-rows", "true");
 
+    /* The key of a table that is yet to be made from this input. */
+    if (!schema)
+        cn_cli_options_set(&format_options, &session->heap, "not-null", cn_flag_text(arguments, "primary-key"));
+
     cenote_file_read_options options = CENOTE_FILE_READ_OPTIONS_INIT;
     options.format = cn_flag_text(arguments, "input-format");
     options.format_options = format_options.items;

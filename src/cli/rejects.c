@@ -54,6 +54,34 @@ cenote_status cn_rejects_add(void *rejects, const cenote_rejected_row *row, ceno
     return ferror(self->file) ? fail_writing(self, err) : CENOTE_OK;
 }
 
+static struct ArrowArrayStream *watched(struct ArrowArrayStream *rows) {
+    return &((cn_rejects *)rows->private_data)->watched;
+}
+
+static int get_schema(struct ArrowArrayStream *rows, struct ArrowSchema *out) {
+    return watched(rows)->get_schema(watched(rows), out);
+}
+
+static int get_next(struct ArrowArrayStream *rows, struct ArrowArray *out) {
+    int code = watched(rows)->get_next(watched(rows), out);
+    ((cn_rejects *)rows->private_data)->has_good_rows |= code == 0 && out->release && out->length > 0;
+    return code;
+}
+
+static const char *get_last_error(struct ArrowArrayStream *rows) {
+    return watched(rows)->get_last_error(watched(rows));
+}
+
+static void release(struct ArrowArrayStream *rows) {
+    watched(rows)->release(watched(rows));
+    rows->release = NULL;
+}
+
+void cn_rejects_watch(cn_rejects *rejects, struct ArrowArrayStream *rows) {
+    rejects->watched = *rows;
+    *rows = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, rejects};
+}
+
 cenote_status cn_rejects_finish(cn_session *session, cn_rejects *rejects) {
     if (!rejects->file) return CENOTE_OK;
     /* A pipe or a device cannot be synced. */

@@ -90,7 +90,10 @@ static const char *parse_decimal(const cn_type *type, cn_bytes text, cn_int128 *
 static const char *parse_date(cn_bytes text, int64_t *out) {
     cn_instant instant;
     if (!cn_text_to_instant(text, &instant)) return "expected a date that exists, as YYYY-MM-DD";
-    if (instant.nanos || instant.seconds % 86400) return "it has a time of day";
+    int32_t own_day;
+    bool is_moved = instant.has_offset && cn_text_to_date((cn_bytes){text.data, strlen("2024-01-31")}, &own_day) &&
+                    own_day != instant.seconds / 86400;
+    if (instant.nanos || instant.seconds % 86400 || is_moved) return "it has a time of day";
     *out = instant.seconds / 86400;
     return *out < INT32_MIN || *out > INT32_MAX ? out_of_range : NULL;
 }

@@ -99,19 +99,25 @@ static cenote_status name_file(cn_session *session, cenote_status status, const 
     return status;
 }
 
+static cenote_status write_rows(cn_session *session, cenote_writer *writer, cn_rejects *rejects,
+                                struct ArrowArrayStream *rows) {
+    if (rejects->path && cn_flag_given(&session->arguments, "overwrite")) cn_rejects_watch(rejects, rows);
+    return cenote_writer_write(writer, rows, &session->error);
+}
+
 /* `rows` is all the input, if that is already open. */
 static cenote_status write_files(cn_session *session, cenote_writer *writer, cn_rejects *rejects,
                                  struct ArrowArrayStream *rows) {
     const char **files = session->arguments.operands + 1;
     if (rows->release) {
-        cenote_status status = cenote_writer_write(writer, rows, &session->error);
+        cenote_status status = write_rows(session, writer, rejects, rows);
         return files[1] ? status : name_file(session, status, *files);
     }
     __attribute__((cleanup(cn_input_release_schema))) struct ArrowSchema schema = {0};
     CN_CLI_TRY(cenote_table_schema(session->table, &schema, &session->error));
     for (const char **file = files; *file; file++) {
         CN_CLI_TRY(cn_input_open(session, (const char *[]){*file, NULL}, &schema, rejects, rows));
-        CN_CLI_TRY(name_file(session, cenote_writer_write(writer, rows, &session->error), *file));
+        CN_CLI_TRY(name_file(session, write_rows(session, writer, rejects, rows), *file));
     }
     return CENOTE_OK;
 }
@@ -130,6 +136,8 @@ static cenote_status run_write(cn_session *session) {
     CN_CLI_TRY(cenote_writer_open(session->table, &options, &writer, &session->error));
     CN_CLI_TRY(write_files(session, writer, &rejects, &rows));
     CN_CLI_TRY(cn_rejects_finish(session, &rejects));
+    if (options.mode != CENOTE_APPEND && rejects.count && !rejects.has_good_rows)
+        return cn_cli_fail(&session->error, CENOTE_INVALID, "every row is bad, so nothing is overwritten");
     cenote_commit_result result = CENOTE_COMMIT_RESULT_INIT;
     CN_CLI_TRY(cenote_writer_commit(writer, &result, &session->error));
     return cn_commit_report(session, &result, NULL);

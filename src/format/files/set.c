@@ -4,9 +4,10 @@
 #include "format/files/set.h"
 
 #include "column/cast.h"
+#include "column/lookup.h"
 #include "format/files/folders.h"
+#include "format/files/joining.h"
 #include "format/text/cell.h"
-#include "format/text/columns.h"
 
 typedef struct {
     const char *location;
@@ -24,8 +25,8 @@ typedef struct {
     member *members;
     size_t member_count, next_member;
     cn_evidence_pool pool;
-    CN_VEC(cn_field) fields;
-    cn_type type; /* over `fields` */
+    cn_joined_columns columns;
+    bool has_json;
     cn_read_spec request;
     bool *needed;
 } file_set;
@@ -45,45 +46,10 @@ static void close_member(member *file) {
     if (!file->is_pipe) cn_source_clear(&file->source);
 }
 
-/* The field of `row` that stands for `field` of `home`. Where a file has both "a" and "A", each matches only itself. */
-static const cn_field *counterpart(const cn_type *row, const cn_type *home, const cn_field *field) {
-    const cn_field *match = cn_field_match(row, cn_bytes_of(field->name));
-    return match && cn_field_match(home, cn_bytes_of(match->name)) == field ? match : NULL;
-}
-
-/* Of two types that files give one column. Where neither is wider, each value is checked as it is converted. */
-static bool is_wider(const cn_type *type, const cn_type *other) {
-    bool both_numbers =
-        (cn_type_is_integer(type) || cn_type_is_float(type)) && (cn_type_is_integer(other) || cn_type_is_float(other));
-    if (both_numbers) return type->id > other->id;
-    return type->id == other->id && type->precision >= other->precision && type->scale >= other->scale &&
-           type->length >= other->length;
-}
-
-/* `known` is the set's field that this one joins, or NULL. */
-static cenote_status add_field(file_set *self, cn_field field, const cn_field *known, bool replaces,
-                               cenote_error *err) {
-    if (known && !replaces && !is_wider(field.type, known->type)) field.type = known->type;
-    bool nullable = field.type->nullable || self->member_count > 1;
-    CN_SET(field.type, cn_type_with_nullable(&self->arena, cn_type_clone(&self->arena, field.type), nullable), err);
-    if (known) {
-        self->fields.items[known - self->fields.items].type = field.type;
-        return CENOTE_OK;
-    }
-    CN_SET(field.name, cn_arena_text(&self->arena, field.name), err);
-    CN_TRY(CN_VEC_PUSH(&self->fields, ((cn_field){.name = field.name, .type = field.type, .id = CN_NO_FIELD_ID}), err));
-    self->type.fields = self->fields.items;
-    self->type.field_count = self->fields.count;
-    return CENOTE_OK;
-}
-
 static cenote_status add_file_columns(file_set *self, member *file, cenote_error *err) {
     CN_TRY(open_member(self, file, err));
-    const cn_type *type = file->reader->type;
-    for (size_t i = 0; i < type->field_count; i++) {
-        const cn_field *known = file == self->members ? NULL : counterpart(&self->type, type, &type->fields[i]);
-        CN_TRY(add_field(self, type->fields[i], known, cn_is_text_reader(file->reader), err));
-    }
+    CN_TRY(cn_join_file(&self->columns, file->reader->type, cn_is_text_reader(file->reader), err));
+    self->has_json |= cn_is_json_reader(file->reader);
     bool counted = self->reader.row_count >= 0 && file->reader->row_count >= 0;
     self->reader.row_count = counted ? self->reader.row_count + file->reader->row_count : -1;
     if (self->member_count > 1) close_member(file);
@@ -92,7 +58,7 @@ static cenote_status add_file_columns(file_set *self, member *file, cenote_error
 
 /* A folder that the caller spelled out is a column only if one is wanted by that name, or if it tells files apart. */
 static cenote_status add_folder_column(file_set *self, const cn_folder *folder, cenote_error *err) {
-    if (cn_field_match(&self->type, cn_bytes_of(folder->key))) return CENOTE_OK;
+    if (cn_field_match(&self->columns.type, cn_bytes_of(folder->key))) return CENOTE_OK;
     cn_field field = cn_text_column_given(&self->spec.text, cn_bytes_of(folder->key));
     cn_evidence evidence = {0};
     bool varies = false;
@@ -103,13 +69,26 @@ static cenote_status add_folder_column(file_set *self, const cn_folder *folder, 
     }
     if (folder->named && !field.name && !(varies && !self->spec.text.schema)) return CENOTE_OK;
     if (!field.name) field = (cn_field){.name = folder->key, .type = cn_evidence_type(&evidence, '.', &self->arena)};
-    return field.type ? add_field(self, field, NULL, false, err) : cn_no_memory(err);
+    return field.type ? cn_join_column(&self->columns, field, err) : cn_no_memory(err);
+}
+
+/* A key may be missing from every row of JSON. Other files say which columns they have. */
+static cenote_status add_typed_column(file_set *self, const cn_field *typed, cenote_error *err) {
+    if (cn_field_match(&self->columns.type, cn_bytes_of(typed->name))) return CENOTE_OK;
+    if (!self->has_json)
+        return cn_suggest_column(
+            cn_fail(err, CENOTE_INVALID, "--types names the column '%s', which the input lacks", typed->name),
+            &self->columns.type, typed->name, err);
+    cn_log(self->context, CENOTE_LOG_WARNING, "--types names the column '%s', which no row has; it is null throughout",
+           typed->name);
+    return cn_join_column(&self->columns, cn_text_column_given(&self->spec.text, cn_bytes_of(typed->name)), err);
 }
 
 static cenote_status settle_columns(file_set *self, cenote_error *err) {
-    self->spec.text.pool = &self->pool;
+    self->columns.is_nullable = self->member_count > 1;
+    if (self->member_count > 1) self->spec.text.pool = &self->pool;
     for (size_t i = 0; i < self->member_count; i++) CN_TRY(add_file_columns(self, &self->members[i], err));
-    self->spec.text.pool = NULL;
+    self->pool.is_complete = true;
     CN_AUTO(cn_map) keys = {0};
     for (size_t i = 0; i < self->member_count; i++) {
         cn_folders folders = self->members[i].folders;
@@ -119,7 +98,9 @@ static cenote_status settle_columns(file_set *self, cenote_error *err) {
             if (added || !folders.items[j].named) CN_TRY(add_folder_column(self, &folders.items[j], err));
         }
     }
-    if (self->member_count > 1) self->spec.text.schema = &self->type;
+    const cn_type *types = self->spec.text.types;
+    for (size_t i = 0; types && i < types->field_count; i++) CN_TRY(add_typed_column(self, &types->fields[i], err));
+    if (self->member_count > 1) self->spec.text.schema = &self->columns.type;
     return CENOTE_OK;
 }
 
@@ -136,7 +117,7 @@ typedef struct {
 
 static cenote_status conform_column(const member_rows *self, const cn_batch *batch, size_t index, cn_column *out,
                                     cenote_error *err) {
-    const cn_field *field = &self->set->type.fields[index];
+    const cn_field *field = &self->set->columns.type.fields[index];
     ptrdiff_t place = self->places[index];
     if (place < 0)
         return cn_value_repeat(self->set->context, field->type, &self->constants[index], batch->length, out, err);
@@ -152,7 +133,7 @@ static cenote_status conform(void *state, cn_batch *batch, cenote_error *err) {
     const file_set *set = self->set;
     CN_AUTO(cn_batch) given = CN_MOVE(*batch);
     CN_AUTO(cn_batch) whole = {0};
-    CN_TRY(cn_column_new_struct(given.length, set->type.field_count, &whole, err));
+    CN_TRY(cn_column_new_struct(given.length, set->columns.type.field_count, &whole, err));
     for (size_t i = 0; i < whole.child_count; i++)
         if (set->needed[i])
             CN_TRY(cn_context(conform_column(self, &given, i, &whole.children[i], err), err, "%s",
@@ -189,14 +170,15 @@ static cenote_status start_rows(member_rows *self, cn_stream **out, cenote_error
     file_set *set = self->set;
     CN_TRY(open_member(set, self->file, err));
     cn_reader *reader = self->file->reader;
-    size_t *columns, count = set->type.field_count;
+    size_t *columns, count = set->columns.type.field_count;
     CN_NEW(columns, &self->arena, count, err);
     CN_NEW(self->places, &self->arena, count, err);
     CN_NEW(self->constants, &self->arena, count, err);
     self->spec = (cn_read_spec){.columns = columns, .batch_rows = set->request.batch_rows};
     for (size_t i = 0; i < count; i++) {
         if (!set->needed[i]) continue;
-        const cn_field *field = &set->type.fields[i], *own = counterpart(reader->type, &set->type, field);
+        const cn_field *field = &set->columns.type.fields[i],
+                       *own = cn_field_counterpart(reader->type, &set->columns.type, field);
         self->places[i] = own ? (ptrdiff_t)self->spec.column_count : -1;
         if (own)
             columns[self->spec.column_count++] = (size_t)(own - reader->type->fields);
@@ -222,7 +204,7 @@ static cenote_status next_member(void *state, cn_stream **out, cenote_error *err
 
 static cenote_status set_read(cn_reader *reader, const cn_read_spec *spec, cn_stream **out, cenote_error *err) {
     file_set *self = (file_set *)reader;
-    if (reader->type != &self->type) return self->members->reader->read(self->members->reader, spec, out, err);
+    if (reader->type != &self->columns.type) return self->members->reader->read(self->members->reader, spec, out, err);
     self->request = *spec;
     CN_SET(self->needed, cn_read_spec_needed(spec, reader->type, &self->arena), err);
     return cn_stream_concat(self->context, (cn_parts){.next_part = next_member, .state = self}, 1, out, err);
@@ -234,7 +216,7 @@ static void set_close(cn_reader *reader) {
         cn_reader_ref_clear(&self->members[i].reader);
         cn_source_clear(&self->members[i].source);
     }
-    free(self->fields.items);
+    cn_joined_columns_clear(&self->columns);
     cn_evidence_pool_clear(&self->pool);
     cn_arena_clear(&self->arena);
     free(self);
@@ -260,17 +242,18 @@ cenote_status cn_file_set_open(cenote_context *context, const cn_file_set_spec *
                                cenote_error *err) {
     file_set *self;
     CN_SET(self, malloc(sizeof *self), err);
-    *self = (file_set){.reader = {.type = &self->type, .read = set_read, .close = set_close},
+    *self = (file_set){.reader = {.type = &self->columns.type, .read = set_read, .close = set_close},
                        .context = context,
                        .spec = *spec,
-                       .type = {.id = CN_TYPE_ROW}};
+                       .columns = {.arena = &self->arena, .options = &self->spec.text, .type = {.id = CN_TYPE_ROW}}};
     CN_AUTO(cn_reader_ref) reader = &self->reader;
     if (spec->format) CN_SET(self->spec.format, cn_arena_text(&self->arena, spec->format), err);
     CN_TRY(find_members(self, err));
     CN_TRY(settle_columns(self, err));
-    /* A lone file with no column from a folder is read as it is. */
+    /* A lone file is read as it is, unless it gains a column or its own types are overridden. */
     const cn_reader *lone = self->members->reader;
-    if (lone && self->type.field_count <= lone->type->field_count) reader->type = lone->type;
+    bool is_cast = lone && spec->text.types && !cn_is_text_reader(lone);
+    if (lone && !is_cast && self->columns.type.field_count <= lone->type->field_count) reader->type = lone->type;
     *out = CN_MOVE(reader);
     return CENOTE_OK;
 }

@@ -16,15 +16,6 @@ typedef struct {
     cn_spelling spelling;
 } cn_text_column;
 
-typedef struct cn_evidence_pool {
-    cn_map names;
-    CN_VEC(cn_evidence) evidence; /* numbered as the names are */
-} cn_evidence_pool;
-void cn_evidence_pool_clear(cn_evidence_pool *pool);
-/* Gives `evidence` and the pool's entry for the column what the other has seen. The pool may be NULL. */
-CN_CHECKED cenote_status cn_evidence_pool_share(cn_evidence_pool *pool, const char *name, cn_evidence *evidence,
-                                                cenote_error *err);
-
 /* The field of `row` (which may be NULL) with this name; else the only one that differs just in letter case and the
  * spaces around it; else NULL. */
 const cn_field *cn_field_match(const cn_type *row, cn_bytes name);
@@ -33,8 +24,11 @@ cn_field cn_text_column_given(const cn_text_read_options *options, cn_bytes name
 /* Whether values of the type have spellings that evidence chooses among. */
 bool cn_type_has_spellings(const cn_type *type);
 
+/* Whether rows beyond those seen could change a type or a spelling. `delimiter` is 0 for JSON, here and below. */
+bool cn_text_columns_need_more(const cn_text_read_options *options, char delimiter, const cn_text_column *columns,
+                               size_t count);
 /* Infers the missing types, chooses each spelling, and makes the ROW. Names must be distinct. */
-CN_CHECKED cenote_status cn_text_columns_settle(const cn_text_read_options *options, bool comma_delimited,
+CN_CHECKED cenote_status cn_text_columns_settle(const cn_text_read_options *options, char delimiter,
                                                 cn_text_column *columns, size_t count, cn_arena *arena,
                                                 const cn_type **row, cenote_error *err);
 

@@ -21,7 +21,7 @@ static inline const uint32_t *cn_csv_row_bounds(const cn_csv_cells *cells, size_
     return (const uint32_t *)cells->bounds->data + row * (cells->layout->width + 1);
 }
 
-/* `text` is valid until the next call. */
+/* `text` is valid until the next call. Quotes keep the text for null from being one only in strings and bytes. */
 CN_CHECKED static CN_ALWAYS_INLINE cenote_status cn_csv_cell(cn_csv_cells *cells, size_t row, size_t column,
                                                              cn_bytes *text, bool *is_null, cenote_error *err) {
     const cn_csv_dialect *dialect = &cells->layout->dialect;
@@ -30,7 +30,11 @@ CN_CHECKED static CN_ALWAYS_INLINE cenote_status cn_csv_cell(cn_csv_cells *cells
     *is_null = false;
     if (cell.data[0] == (uint8_t)dialect->quote || dialect->padded)
         CN_TRY(cn_csv_unquote(dialect, &cell, &quoted, &cells->unquoted, err));
-    *is_null = !quoted && cn_bytes_equal(cell, cells->null_text);
+    *is_null = cn_bytes_equal(cell, cells->null_text);
+    if (*is_null && quoted) {
+        const cn_type *type = cells->layout->columns[column].type;
+        *is_null = cell.size && (!type || cn_type_layout(type) != CN_LAYOUT_BYTES);
+    }
     *text = cell;
     return CENOTE_OK;
 }

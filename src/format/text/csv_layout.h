@@ -1,6 +1,6 @@
 /* csv_layout.h: works out from the head of a delimited file its delimiter, its header and where its rows start.
- * I1. A line is passed over only on good evidence, and with a warning. In doubt the first line is the header, so that
- *     a row of another shape is an error. */
+ * I1. A line is passed over only on good evidence, and with a warning. Doubt is an error: at once, or at the first
+ *     row of another shape. */
 #ifndef CN_FORMAT_TEXT_CSV_LAYOUT_H
 #define CN_FORMAT_TEXT_CSV_LAYOUT_H
 

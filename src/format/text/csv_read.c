@@ -6,6 +6,7 @@
 
 #include "column/value_text.h"
 #include "format/text/csv_cells.h"
+#include "format/text/pool.h"
 
 typedef struct {
     cn_syntax syntax;
@@ -13,21 +14,33 @@ typedef struct {
     const char *name;
     const cn_text_read_options *options;
     cn_csv_layout layout;
-    cn_json_binding *bindings; /* by column; set for the nested ones */
+    cn_json_binding *bindings;   /* by column; set for the nested ones */
+    bool empty_quotes_are_blank; /* as a whole row, since some column cannot hold empty text */
     atomic_bool warned_of_empty_row;
 } csv_syntax;
+
+static bool is_blank(const csv_syntax *self, cn_bytes row) {
+    const cn_csv_dialect *dialect = &self->layout.dialect;
+    size_t quotes = 0, delimiters = 0;
+    for (size_t at = 0; at < row.size; at++) {
+        uint8_t byte = row.data[at];
+        if (byte == (uint8_t)dialect->delimiter)
+            delimiters++;
+        else if (byte && byte == (uint8_t)dialect->quote && row.data[at + 1] == byte && quotes == delimiters &&
+                 self->empty_quotes_are_blank)
+            quotes++, at++;
+        else if (byte != ' ' && byte != '\t' && byte != '\r' && byte != '\n')
+            return false;
+    }
+    return quotes == 0 || quotes > delimiters;
+}
 
 static bool is_left_out(csv_syntax *self, const cn_text_chunk *chunk, const uint32_t *bounds, size_t count,
                         size_t end) {
     const cn_text_read_options *options = self->options;
     /* That is how a null is written in a file of one column. */
     if (self->layout.width == 1 && count == 1 && !(options->null_text && *options->null_text)) return false;
-    for (size_t at = bounds[0]; at < end; at++) {
-        uint8_t byte = chunk->text.data[at];
-        if (byte != (uint8_t)self->layout.dialect.delimiter && byte != ' ' && byte != '\t' && byte != '\r' &&
-            byte != '\n')
-            return false;
-    }
+    if (!is_blank(self, (cn_bytes){chunk->text.data + bounds[0], end - bounds[0]})) return false;
     if (count != self->layout.width || count == 1) return true;
     if (!options->keep_empty_rows && !atomic_exchange(&self->warned_of_empty_row, true))
         cn_log(self->context, CENOTE_LOG_WARNING,
@@ -116,8 +129,7 @@ static bool csv_skip(cn_syntax *syntax, cn_parse_request *request, cn_bytes *row
         if (!is_left_out(self, request->chunk, &start, count, scanner.row_start)) break;
     *row = (cn_bytes){text.data + start, scanner.row_start - start};
     request->position = scanner.row_start;
-    /* A quote that is never closed would take all the later rows with it. */
-    return !(scanner.in_quotes && scanner.row_start == text.size);
+    return !cn_csv_swallows_rows(&self->layout.dialect, *row);
 }
 
 static void examine_column(const csv_syntax *self, cn_csv_cells *cells, size_t index, cn_evidence *evidence) {
@@ -156,15 +168,6 @@ static cenote_status merge_evidence(void *state, void *finding, cenote_error *er
     return CENOTE_OK;
 }
 
-static bool needs_more_evidence(const csv_syntax *self) {
-    for (size_t i = 0; i < self->layout.column_count; i++) {
-        const cn_text_column *column = &self->layout.columns[i];
-        if (column->type ? cn_evidence_is_undecided(&column->evidence) : !(column->evidence.seen & CN_SEEN_TEXT))
-            return true;
-    }
-    return false;
-}
-
 /* The head is usually enough when the types are given, and then the file is read only once. */
 static cenote_status gather_evidence(csv_syntax *self, cn_chunker *chunker, const cn_text_chunk *head,
                                      cenote_error *err) {
@@ -176,7 +179,9 @@ static cenote_status gather_evidence(csv_syntax *self, cn_chunker *chunker, cons
     if (!finding) return cn_no_memory(err);
     CN_TRY(examine_chunk(self, &rows, finding, err));
     CN_TRY(merge_evidence(self, finding, err));
-    if (head->is_last || !needs_more_evidence(self)) return CENOTE_OK;
+    const cn_csv_layout *layout = &self->layout;
+    if (head->is_last || !cn_text_columns_need_more(self->options, layout->dialect.delimiter, layout->columns, count))
+        return CENOTE_OK;
     return cn_chunker_survey(chunker, &(cn_survey){count * sizeof *finding, examine_chunk, merge_evidence, NULL, self},
                              err);
 }
@@ -184,6 +189,28 @@ static cenote_status gather_evidence(csv_syntax *self, cn_chunker *chunker, cons
 static void csv_clear(cn_syntax *syntax) {
     csv_syntax *self = (csv_syntax *)syntax;
     for (size_t i = 0; i < self->layout.column_count; i++) cn_json_binding_clear(&self->bindings[i]);
+}
+
+static cenote_status settle_columns(csv_syntax *self, cn_arena *arena, cenote_error *err) {
+    const cn_text_read_options *options = self->options;
+    cn_csv_layout *layout = &self->layout;
+    char delimiter = layout->dialect.delimiter;
+    for (size_t i = 0; i < layout->column_count; i++) {
+        cn_text_column *column = &layout->columns[i];
+        if (!column->type && (column->evidence.seen & CN_SEEN_SHORT_YEAR))
+            cn_log(self->context, CENOTE_LOG_WARNING,
+                   "%s: column %s is kept as text; if it holds dates, pass --date-format, such as %%d/%%m/%%y",
+                   self->name, column->name);
+        cn_json_shape own = {.scalars = column->evidence};
+        CN_TRY(cn_evidence_pool_share(options->pool, &own, delimiter, arena, column, err));
+    }
+    CN_TRY(cn_text_columns_settle(options, delimiter, layout->columns, layout->column_count, arena, &self->syntax.type,
+                                  err));
+    for (size_t i = 0; i < layout->column_count; i++) {
+        CN_TRY(cn_json_binding_init(layout->columns[i].type, options, &self->bindings[i], err));
+        self->empty_quotes_are_blank |= cn_type_layout(layout->columns[i].type) != CN_LAYOUT_BYTES;
+    }
+    return CENOTE_OK;
 }
 
 cenote_status cn_csv_open(cn_chunker *chunker, const cn_text_chunk *head, const cn_text_read_options *options,
@@ -203,11 +230,5 @@ cenote_status cn_csv_open(cn_chunker *chunker, const cn_text_chunk *head, const 
     chunker->cut = cn_csv_cut;
     chunker->cut_state = &layout->dialect;
     CN_TRY(gather_evidence(self, chunker, head, err));
-    for (size_t i = 0; i < layout->column_count; i++)
-        CN_TRY(cn_evidence_pool_share(options->pool, layout->columns[i].name, &layout->columns[i].evidence, err));
-    CN_TRY(cn_text_columns_settle(options, layout->dialect.delimiter == ',', layout->columns, layout->column_count,
-                                  arena, &self->syntax.type, err));
-    for (size_t i = 0; i < layout->column_count; i++)
-        CN_TRY(cn_json_binding_init(layout->columns[i].type, options, &self->bindings[i], err));
-    return CENOTE_OK;
+    return settle_columns(self, arena, err);
 }

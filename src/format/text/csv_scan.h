@@ -64,6 +64,9 @@ static inline cn_bytes cn_csv_raw_cell(cn_bytes text, const uint32_t *bounds, si
     return (cn_bytes){text.data + bounds[column], bounds[column + 1] - bounds[column] - 1};
 }
 
+/* Whether the row has a quote left open over a line end: it is never closed, or only by the start of another cell. */
+bool cn_csv_swallows_rows(const cn_csv_dialect *dialect, cn_bytes row);
+
 /* Takes the padding and the quotes off a cell, which may then borrow from `scratch`. */
 CN_CHECKED cenote_status cn_csv_unquote(const cn_csv_dialect *dialect, cn_bytes *cell, bool *was_quoted,
                                         cn_buffer *scratch, cenote_error *err);

@@ -2,6 +2,7 @@
 #include "format/text/decode.h"
 
 #include "base/utf8.h"
+#include "column/ascii.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -69,8 +70,8 @@ static const char *unmarked_utf16(cn_bytes head) {
     return NULL;
 }
 
-/* Western text has accents scattered among ASCII letters. Other scripts come as runs of high bytes, and damaged UTF-8
- * still has well-formed sequences. */
+/* Western text has accents scattered among ASCII letters, at times in pairs. Other scripts come as runs of high bytes,
+ * and damaged UTF-8 still has well-formed sequences. */
 static bool looks_western(cn_bytes text) {
     size_t high = 0, runs = 0, run = 0;
     for (size_t i = 0; i < text.size; i++) {
@@ -81,7 +82,9 @@ static bool looks_western(cn_bytes text) {
         if (run > 3 || strchr("\x81\x83\x8d\x8f\x90\x9d", byte)) return false;
         bool usual_lead = byte == 0xc2 || byte == 0xc3 || byte >= 0xe0;
         if (usual_lead && cn_utf8_decode((cn_bytes){text.data + i, text.size - i}, &code_point)) return false;
-        high++;
+        bool is_in_word =
+            (i + 1 < text.size && cn_is_letter(text.data[i + 1])) || (i > 1 && cn_is_letter(text.data[i - 2]));
+        high += !(run == 2 && byte >= 0xc0 && text.data[i - 1] >= 0xc0 && is_in_word);
         runs += run == 1;
     }
     return high <= runs * 3 / 2 + 1;

@@ -8,7 +8,10 @@
 #define DOUBLE_EXACT_DIGITS 15
 #define DOUBLE_PRINTED_DIGITS 17
 #define DECIMAL_MAX_DIGITS 38
-#define MONEY_MAX_SCALE 4
+#define FIXED_MAX_SCALE 9
+/* More than any program prints for a double. */
+#define MANTISSA_MAX_DIGITS 21
+#define NANOS_MAX_SECONDS (INT64_MAX / 1000000000)
 
 static size_t count_digits(cn_bytes text, size_t start) {
     size_t end = start;
@@ -23,7 +26,7 @@ static uint32_t classify_whole(cn_bytes text, size_t digits) {
     return value > (int64_t)1 << 53 || value < -((int64_t)1 << 53) ? CN_SEEN_PAST_DOUBLE : 0;
 }
 
-/* Sixteen or seventeen digits are what a program prints for a double, unless they look like a large sum of money. */
+/* Sixteen or seventeen digits are what a program prints for a double, unless they look like a fixed-point sum. */
 static bool double_keeps(cn_bytes text, size_t whole, size_t fraction) {
     if (whole + fraction <= DOUBLE_EXACT_DIGITS) return true;
     size_t first = 0, end = text.size, digits = 0;
@@ -32,10 +35,10 @@ static bool double_keeps(cn_bytes text, size_t whole, size_t fraction) {
     for (size_t i = first; i < end; i++) digits += cn_is_digit(text.data[i]);
     double value;
     if (digits > DOUBLE_PRINTED_DIGITS) return false;
-    if (digits > DOUBLE_EXACT_DIGITS && fraction > MONEY_MAX_SCALE && whole + fraction < DECIMAL_MAX_DIGITS)
+    if (digits > DOUBLE_EXACT_DIGITS && fraction > FIXED_MAX_SCALE && whole + fraction < DECIMAL_MAX_DIGITS)
         return true;
     if (!cn_text_to_double(text, &value)) return false;
-    if (digits <= DOUBLE_EXACT_DIGITS || fraction > MONEY_MAX_SCALE) return true;
+    if (digits <= DOUBLE_EXACT_DIGITS || fraction > FIXED_MAX_SCALE) return true;
     char printed[48];
     int size = snprintf(printed, sizeof printed, "%.*f", (int)fraction, value);
     size_t point = text.size - fraction - 1; /* not compared: it follows the locale */
@@ -62,6 +65,8 @@ static uint32_t classify_plain_number(cn_evidence *evidence, cn_bytes text) {
         double value;
         if (end < text.size) {
             if (!cn_text_to_double(text, &value)) return 0;
+            bool underflows = value == 0 && strspn((const char *)text.data + start, "0.") < end - start;
+            if (underflows || whole + fraction > MANTISSA_MAX_DIGITS) seen |= CN_SEEN_PAST_DOUBLE;
             return seen | CN_SEEN_SCIENTIFIC | (fraction ? CN_SEEN_POINT : 0);
         }
         bool may_group = fraction == 3 && whole >= 1 && whole <= 3 && text.data[start] != '0';
@@ -73,18 +78,44 @@ static uint32_t classify_plain_number(cn_evidence *evidence, cn_bytes text) {
     return seen;
 }
 
+/* Telephone and account numbers have plain spaces, and hardly ever 4, 5 or 7 digits. */
+static uint32_t classify_spaces(cn_bytes text, cn_bytes plain) {
+    size_t digits = count_digits(plain, plain.data[0] == '-');
+    bool is_amount = !memchr(text.data, ' ', text.size) || digits < 6 || digits == 7;
+    return CN_SEEN_SPACE_GROUPS | (is_amount ? CN_SEEN_AMOUNT : 0);
+}
+
+/* `text` has groups of three between points. */
+static uint32_t classify_point_groups(cn_bytes text) {
+    size_t groups = 0;
+    for (size_t at = 0; at < text.size; groups++) {
+        size_t digits = count_digits(text, at);
+        if (digits == 0 || (digits == 3 && memcmp(text.data + at, "255", 3) > 0)) return CN_SEEN_POINT_GROUPS;
+        at += digits + 1;
+    }
+    return groups == 4 ? CN_SEEN_ADDRESS : CN_SEEN_POINT_GROUPS;
+}
+
+static uint32_t classify_comma(cn_bytes text, cn_bytes plain) {
+    size_t comma = (size_t)((const uint8_t *)memchr(text.data, ',', text.size) - text.data);
+    bool has_zero = text.data[comma + 1] == '0' || (comma == 1 && text.data[0] == '0');
+    bool is_no_list = plain.size < text.size || (has_zero && text.size - comma > 2);
+    return CN_SEEN_COMMA | (is_no_list ? CN_SEEN_NO_LIST : 0);
+}
+
 static uint32_t classify_spelled_number(cn_evidence *evidence, cn_bytes text) {
     cn_respelled with_point, with_comma;
     bool fits_point = cn_respell_number(text, '.', &with_point), fits_comma = cn_respell_number(text, ',', &with_comma);
     if (!fits_point && !fits_comma) return 0;
-    uint32_t seen = classify_plain_number(evidence, cn_respelled_bytes(fits_comma ? &with_comma : &with_point));
+    cn_bytes plain = cn_respelled_bytes(fits_comma ? &with_comma : &with_point);
+    uint32_t seen = classify_plain_number(evidence, plain);
     if (!seen) return 0;
     bool has_comma = memchr(text.data, ',', text.size);
     if (fits_point && fits_comma)
-        return has_comma ? CN_SEEN_NUMBER | CN_SEEN_EITHER_COMMA : seen | CN_SEEN_SPACE_GROUPS;
+        return has_comma ? CN_SEEN_NUMBER | CN_SEEN_EITHER_COMMA : seen | classify_spaces(text, plain);
     if (seen & CN_SEEN_EITHER_POINT) seen |= CN_SEEN_FRACTION;
     seen &= ~(uint32_t)(CN_SEEN_POINT | CN_SEEN_EITHER_POINT);
-    return seen | (fits_point ? CN_SEEN_POINT : has_comma ? CN_SEEN_COMMA : CN_SEEN_POINT_GROUPS);
+    return seen | (fits_point ? CN_SEEN_POINT : has_comma ? classify_comma(text, plain) : classify_point_groups(text));
 }
 
 static uint32_t classify_iso_date(cn_bytes text) {
@@ -93,8 +124,9 @@ static uint32_t classify_iso_date(cn_bytes text) {
     if (text.size < strlen("2024-01-31") || text.data[4] != '-') return 0;
     if (cn_text_to_date(text, &days)) return CN_SEEN_DATE;
     if (!cn_text_to_instant(text, &instant)) return 0;
+    bool is_far = instant.seconds >= NANOS_MAX_SECONDS || instant.seconds <= -NANOS_MAX_SECONDS;
     return CN_SEEN_DATE | (instant.has_offset ? CN_SEEN_ZONED_TIME : CN_SEEN_LOCAL_TIME) |
-           (instant.nanos % 1000 ? CN_SEEN_NANOS : 0);
+           (instant.nanos % 1000 ? CN_SEEN_NANOS : 0) | (is_far ? CN_SEEN_FAR_YEAR : 0);
 }
 
 static uint32_t classify_formatted_date(cn_bytes text, const char *format) {
@@ -111,7 +143,7 @@ static uint32_t classify_spelled_date(cn_bytes text) {
     if (!seen) return 0;
     if (fits_day != fits_month) return seen | (fits_day ? CN_SEEN_DAY_FIRST : CN_SEEN_MONTH_FIRST);
     bool same = cn_bytes_equal(cn_respelled_bytes(&day_first), cn_respelled_bytes(&month_first));
-    return seen | (same ? 0 : CN_SEEN_EITHER_ORDER);
+    return seen | (same ? CN_SEEN_SAME_ORDER : CN_SEEN_EITHER_ORDER);
 }
 
 static uint32_t classify_word(cn_bytes text) {
@@ -124,17 +156,27 @@ static uint32_t classify_word(cn_bytes text) {
     return has_seconds && cn_text_to_time(text, &nanos) && nanos % 1000000 == 0 ? CN_SEEN_TIME : 0;
 }
 
+static uint32_t classify_text(cn_bytes text) {
+    static const char *const formats[] = {"%d/%m/%y", "%m/%d/%y", "%d-%b-%y"};
+    cn_respelled plain;
+    for (size_t i = 0; i < CN_COUNT(formats); i++)
+        if (cn_respell_date_as(text, formats[i], &plain)) return CN_SEEN_TEXT | CN_SEEN_SHORT_YEAR;
+    return CN_SEEN_TEXT;
+}
+
 void cn_evidence_add_cell(cn_evidence *evidence, cn_bytes text, const char *date_format) {
     text = cn_trim(text);
     if (text.size == 0) return;
     uint32_t seen = classify_formatted_date(text, date_format);
+    if (seen && text.data[0] != '0' && count_digits(text, 0) == text.size)
+        seen = (seen & ~(uint32_t)CN_SEEN_DATE) | CN_SEEN_PACKED_DATE;
     if (!seen) seen = classify_iso_date(text);
     if (!seen) seen = classify_plain_number(evidence, text);
     if (!seen && cn_is_null_word(text)) return;
     if (!seen) seen = classify_word(text);
     if (!seen) seen = classify_spelled_number(evidence, text);
     if (!seen) seen = classify_spelled_date(text);
-    evidence->seen |= seen ? seen : CN_SEEN_TEXT;
+    evidence->seen |= seen ? seen : classify_text(text);
 }
 
 void cn_evidence_add_number(cn_evidence *evidence, cn_bytes text) {
@@ -161,7 +203,8 @@ void cn_evidence_merge(cn_evidence *evidence, const cn_evidence *other) {
 }
 
 char cn_evidence_decimal_mark(const cn_evidence *evidence) {
-    bool point = evidence->seen & CN_SEEN_POINT, comma = evidence->seen & (CN_SEEN_COMMA | CN_SEEN_POINT_GROUPS);
+    bool point = evidence->seen & CN_SEEN_POINT,
+         comma = evidence->seen & (CN_SEEN_COMMA | CN_SEEN_POINT_GROUPS | CN_SEEN_ADDRESS);
     if (point == comma) return 0;
     return point ? '.' : ',';
 }
@@ -172,17 +215,14 @@ cn_date_order cn_evidence_date_order(const cn_evidence *evidence) {
     return day ? CN_ORDER_DAY_FIRST : CN_ORDER_MONTH_FIRST;
 }
 
-bool cn_evidence_is_undecided(const cn_evidence *evidence) {
-    return ((evidence->seen & CN_SEEN_EITHER_ORDER) && !cn_evidence_date_order(evidence)) ||
-           ((evidence->seen & CN_SEEN_EITHER_COMMA) && !cn_evidence_decimal_mark(evidence));
-}
-
 static cn_type number_type(const cn_evidence *evidence, char decimal_mark) {
     uint32_t seen = evidence->seen;
     cn_type text = *cn_type_simple(CN_TYPE_VARCHAR, true);
     bool fraction = seen & (CN_SEEN_FRACTION | (decimal_mark == ',' ? CN_SEEN_EITHER_COMMA : CN_SEEN_EITHER_POINT));
     if (seen & (decimal_mark == ',' ? CN_SEEN_POINT : CN_SEEN_COMMA | CN_SEEN_POINT_GROUPS)) return text;
-    if ((seen & CN_SEEN_SPACE_GROUPS) && !fraction) return text;
+    if ((seen & CN_SEEN_SPACE_GROUPS) && !(seen & CN_SEEN_AMOUNT) && !fraction) return text;
+    bool has_groups = seen & (CN_SEEN_COMMA | CN_SEEN_POINT_GROUPS | CN_SEEN_EITHER_POINT);
+    if ((seen & CN_SEEN_ADDRESS) && (decimal_mark != ',' || !has_groups)) return text;
     if (seen & CN_SEEN_SCIENTIFIC) return seen & CN_SEEN_PAST_DOUBLE ? text : *cn_type_simple(CN_TYPE_DOUBLE, true);
     if (!(seen & (fraction ? CN_SEEN_PAST_DOUBLE : CN_SEEN_PAST_BIGINT)))
         return *cn_type_simple(fraction ? CN_TYPE_DOUBLE : CN_TYPE_BIGINT, true);
@@ -193,6 +233,7 @@ static cn_type number_type(const cn_evidence *evidence, char decimal_mark) {
 
 static cn_type date_type(uint32_t seen) {
     bool local = seen & CN_SEEN_LOCAL_TIME, zoned = seen & CN_SEEN_ZONED_TIME;
+    if ((seen & CN_SEEN_NANOS) && (seen & CN_SEEN_FAR_YEAR)) return *cn_type_simple(CN_TYPE_VARCHAR, true);
     if (local == zoned) return *cn_type_simple(local ? CN_TYPE_VARCHAR : CN_TYPE_DATE, true);
     return (cn_type){.id = zoned ? CN_TYPE_TIMESTAMP_LTZ : CN_TYPE_TIMESTAMP,
                      .nullable = true,
@@ -205,6 +246,7 @@ const cn_type *cn_evidence_type(const cn_evidence *evidence, char decimal_mark, 
         seen & (CN_SEEN_TEXT | CN_SEEN_BOOLEAN | CN_SEEN_NO | CN_SEEN_TIME | CN_SEEN_NUMBER | CN_SEEN_DATE);
     if (kinds == CN_SEEN_NUMBER) return cn_type_new(arena, number_type(evidence, decimal_mark));
     if (seen & CN_SEEN_SCIENTIFIC) return cn_type_simple(CN_TYPE_VARCHAR, true);
+    if (seen & CN_SEEN_PACKED_DATE) kinds |= CN_SEEN_DATE;
     switch (kinds) {
     case CN_SEEN_DATE: return cn_type_new(arena, date_type(seen));
     case CN_SEEN_TIME: return cn_type_new(arena, (cn_type){.id = CN_TYPE_TIME, .nullable = true, .precision = 3});

@@ -24,14 +24,24 @@ enum {
     CN_SEEN_EITHER_COMMA = 1 << 12, /* 1,234 */
     CN_SEEN_POINT_GROUPS = 1 << 13, /* 1.234.567, which may be an address or a version */
     CN_SEEN_SPACE_GROUPS = 1 << 14, /* 123 456, which may be a telephone number */
+    CN_SEEN_AMOUNT = 1 << 15,       /* 1 234 or 123'456, which is none */
+    CN_SEEN_ADDRESS = 1 << 16,      /* 192.168.100.101, a number only beside others with groups */
+    CN_SEEN_NO_LIST = 1 << 17,      /* 0,25 or 1.234,5, unlike 1,2 */
 
-    CN_SEEN_DATE = 1 << 15,
-    CN_SEEN_LOCAL_TIME = 1 << 16,
-    CN_SEEN_ZONED_TIME = 1 << 17,
-    CN_SEEN_NANOS = 1 << 18,
-    CN_SEEN_DAY_FIRST = 1 << 19,
-    CN_SEEN_MONTH_FIRST = 1 << 20,
-    CN_SEEN_EITHER_ORDER = 1 << 21,
+    CN_SEEN_DATE = 1 << 18,
+    CN_SEEN_LOCAL_TIME = 1 << 19,
+    CN_SEEN_ZONED_TIME = 1 << 20,
+    CN_SEEN_NANOS = 1 << 21,
+    CN_SEEN_FAR_YEAR = 1 << 22, /* out of the range of a timestamp in nanoseconds */
+    CN_SEEN_DAY_FIRST = 1 << 23,
+    CN_SEEN_MONTH_FIRST = 1 << 24,
+    CN_SEEN_EITHER_ORDER = 1 << 25,
+    CN_SEEN_SAME_ORDER = 1 << 26,  /* 01/01/2024, which reads alike both ways */
+    CN_SEEN_PACKED_DATE = 1 << 27, /* 20240131 under a date format, which beside other numbers is one of them */
+    CN_SEEN_SHORT_YEAR = 1 << 28,  /* text such as 1/31/24 */
+
+    CN_SEEN_ANY_MARK = CN_SEEN_POINT | CN_SEEN_COMMA | CN_SEEN_POINT_GROUPS,
+    CN_SEEN_ANY_ORDER = CN_SEEN_DAY_FIRST | CN_SEEN_MONTH_FIRST,
 };
 
 /* All-zero has seen nothing. */
@@ -50,8 +60,6 @@ void cn_evidence_merge(cn_evidence *evidence, const cn_evidence *other);
 /* '.' or ',' if the evidence shows one and not the other, else 0. */
 char cn_evidence_decimal_mark(const cn_evidence *evidence);
 cn_date_order cn_evidence_date_order(const cn_evidence *evidence);
-/* Whether values were seen that have two readings, and none that decides between them. */
-bool cn_evidence_is_undecided(const cn_evidence *evidence);
 /* A nullable scalar type, given the column's decimal mark or 0. NULL when memory runs out. */
 const cn_type *cn_evidence_type(const cn_evidence *evidence, char decimal_mark, cn_arena *arena);
 

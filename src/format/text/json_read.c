@@ -4,7 +4,7 @@
 
 #include "column/value_text.h"
 #include "format/text/json_build.h"
-#include "format/text/json_shape.h"
+#include "format/text/pool.h"
 
 /* How often the size of a growing batch is looked at. */
 #define SIZE_CHECK_ROWS 64
@@ -18,11 +18,14 @@ typedef struct {
     cn_json_binding binding;
 } json_syntax;
 
+static bool is_line_end(uint8_t byte) { return byte == '\n' || byte == '\r'; }
 static bool is_space(uint8_t byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; }
 
 bool cn_json_rows_detect(cn_bytes head) {
     cn_json_lexer lexer = {.text = cn_cursor_over(head)};
-    if (cn_json_lex_accept(&lexer, '[') && cn_json_lex_accept(&lexer, ']')) return cn_json_lex_peek(&lexer) < 0;
+    bool in_array = cn_json_lex_accept(&lexer, '[');
+    if (in_array && cn_json_lex_accept(&lexer, ']')) return cn_json_lex_peek(&lexer) < 0;
+    if (in_array && cn_json_lex_accept(&lexer, '[')) return true;
     return cn_json_lex_accept(&lexer, '{') && (cn_json_lex_accept(&lexer, '"') || cn_json_lex_accept(&lexer, '}'));
 }
 
@@ -52,8 +55,7 @@ static size_t cut_between_lines(const void *state, cn_bytes text) {
         if (text.data[end - 1] != '{') continue;
         size_t at = end - 1;
         bool line_ends = false;
-        for (; at > 0 && is_space(text.data[at - 1]); at--)
-            line_ends |= text.data[at - 1] == '\n' || text.data[at - 1] == '\r';
+        for (; at > 0 && is_space(text.data[at - 1]); at--) line_ends |= is_line_end(text.data[at - 1]);
         if (line_ends && at > 0 && text.data[at - 1] == '}') return at;
     }
     return cut_by_depth(state, text);
@@ -79,14 +81,28 @@ static cenote_status at_line(cenote_status status, const cn_text_chunk *chunk, c
     return cn_context(status, err, "line %" PRIu64, cn_chunk_line_at(chunk, at));
 }
 
-/* Passes over one value. If that is not well formed, it passes over the rest of the line that it starts in. */
+/* The end of the line that a value starts in, or of the last below it that is indented more or closes a bracket. */
+static size_t end_of_lines(cn_bytes text, size_t start) {
+    size_t indent = 0;
+    while (indent < start && (text.data[start - indent - 1] == ' ' || text.data[start - indent - 1] == '\t')) indent++;
+    for (size_t end = start;;) {
+        while (end < text.size && !is_line_end(text.data[end])) end++;
+        size_t next = end, line_start = end;
+        for (; next < text.size && is_space(text.data[next]); next++)
+            if (is_line_end(text.data[next])) line_start = next + 1;
+        if (next == text.size || (next - line_start <= indent && text.data[next] != '}' && text.data[next] != ']'))
+            return end;
+        end = next;
+    }
+}
+
+/* Passes over one value. If that is not well formed, it passes over the lines that it seems to take. */
 static bool pass_value(cn_json_lexer *lexer) {
     size_t start = lexer->text.pos;
     cn_json_token token;
     if (cn_json_lex_value(lexer, &token, NULL) == CENOTE_OK && cn_json_lex_finish(lexer, &token, NULL) == CENOTE_OK)
         return true;
-    const uint8_t *end = memchr(lexer->text.data + start, '\n', lexer->text.size - start);
-    lexer->text.pos = end ? (size_t)(end - lexer->text.data) : lexer->text.size;
+    lexer->text.pos = end_of_lines((cn_bytes){lexer->text.data, lexer->text.size}, start);
     return false;
 }
 
@@ -176,14 +192,13 @@ static cenote_status list_columns(const json_syntax *self, cn_arena *arena, colu
         if (key.size == 0 || memchr(key.data, 0, key.size))
             return cn_fail(err, CENOTE_INVALID, "the key '%s' cannot name a column", cn_text_excerpt(key).text);
         if (!field.name) CN_SET(field.name, cn_arena_copy(arena, key.data, key.size), err);
-        CN_TRY(cn_evidence_pool_share(self->options->pool, field.name, &member->scalars, err));
-        if (!field.type) CN_TRY(cn_json_shape_type(member, arena, &field.type, err));
-        CN_TRY(add_column(list, (cn_text_column){.name = field.name, .type = field.type, .evidence = member->scalars},
-                          err));
+        cn_text_column column = {.name = field.name, .type = field.type};
+        CN_TRY(cn_evidence_pool_share(self->options->pool, member, 0, arena, &column, err));
+        CN_TRY(add_column(list, column, err));
     }
-    /* A key may be missing from every row. The caller's word then stands in for the header that JSON lacks. */
-    const cn_type *sources[] = {self->options->types, self->shape.has_objects ? NULL : self->options->schema};
-    for (size_t i = 0; i < CN_COUNT(sources); i++) {
+    /* With no rows, the caller's word stands in for the header that JSON lacks. */
+    const cn_type *sources[] = {self->options->types, self->options->schema};
+    for (size_t i = 0; i < CN_COUNT(sources) && !self->shape.has_objects; i++) {
         for (size_t j = 0; sources[i] && j < sources[i]->field_count; j++) {
             cn_field field = cn_text_column_given(self->options, cn_bytes_of(sources[i]->fields[j].name));
             CN_TRY(add_column(list, (cn_text_column){.name = field.name, .type = field.type}, err));
@@ -201,8 +216,8 @@ static void json_clear(cn_syntax *syntax) {
 static cenote_status bind_columns(json_syntax *self, cn_arena *arena, cenote_error *err) {
     CN_AUTO(column_list) list = {0};
     CN_TRY(list_columns(self, arena, &list, err));
-    CN_TRY(cn_text_columns_settle(self->options, false, list.columns.items, list.columns.count, arena,
-                                  &self->syntax.type, err));
+    CN_TRY(cn_text_columns_settle(self->options, 0, list.columns.items, list.columns.count, arena, &self->syntax.type,
+                                  err));
     CN_TRY(cn_json_binding_init(self->syntax.type, self->options, &self->binding, err));
     self->binding.is_top = true;
     for (size_t i = 0; i < list.columns.count; i++) self->binding.children[i].spelling = list.columns.items[i].spelling;

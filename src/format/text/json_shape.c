@@ -108,17 +108,23 @@ static cenote_status merge_nested(cn_json_shape *shape, const cn_json_shape *oth
     return CENOTE_OK;
 }
 
+cenote_status cn_json_shape_merge_member(cn_json_shape *shape, cn_bytes key, const cn_json_shape *other,
+                                         const cn_json_shape **member, cenote_error *err) {
+    size_t index;
+    CN_TRY(find_member(shape, key, &index, err));
+    *member = &shape->members.items[index];
+    return merge_nested(&shape->members.items[index], other, err);
+}
+
 cenote_status cn_json_shape_merge(cn_json_shape *shape, const cn_json_shape *other, cenote_error *err) {
     cn_evidence_merge(&shape->scalars, &other->scalars);
     shape->has_objects |= other->has_objects;
     shape->given = other->given;
     if (other->element && !shape->element) CN_SET(shape->element, calloc(1, sizeof *shape->element), err);
     if (other->element) CN_TRY(merge_nested(shape->element, other->element, err));
-    for (size_t i = 0; i < other->members.count; i++) {
-        size_t index;
-        CN_TRY(find_member(shape, other->keys.keys.items[i], &index, err));
-        CN_TRY(merge_nested(&shape->members.items[index], &other->members.items[i], err));
-    }
+    const cn_json_shape *member;
+    for (size_t i = 0; i < other->members.count; i++)
+        CN_TRY(cn_json_shape_merge_member(shape, other->keys.keys.items[i], &other->members.items[i], &member, err));
     return CENOTE_OK;
 }
 

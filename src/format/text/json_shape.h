@@ -23,6 +23,9 @@ void cn_json_shape_clear(cn_json_shape *shape);
 CN_CHECKED cenote_status cn_json_shape_add_row(cn_json_shape *shape, cn_json_lexer *lexer,
                                                const cn_text_read_options *options, cenote_error *err);
 CN_CHECKED cenote_status cn_json_shape_merge(cn_json_shape *shape, const cn_json_shape *other, cenote_error *err);
+/* Merges `other` into the member of that key, which may be new. `*member` is valid until the next change. */
+CN_CHECKED cenote_status cn_json_shape_merge_member(cn_json_shape *shape, cn_bytes key, const cn_json_shape *other,
+                                                    const cn_json_shape **member, cenote_error *err);
 /* A nullable type that shares nothing with the shape. */
 CN_CHECKED cenote_status cn_json_shape_type(const cn_json_shape *shape, cn_arena *arena, const cn_type **out,
                                             cenote_error *err);

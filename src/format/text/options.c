@@ -79,7 +79,8 @@ static cenote_status parse_marks(const cn_options *options, cn_text_read_options
 cenote_status cn_text_read_options_parse(const cn_options *options, cn_arena *arena, cn_text_read_options *out,
                                          cenote_error *err) {
     CN_TRY(check_keys(
-        options, "delimiter, quote, encoding, header, skip-lines, keep-empty-rows, null, date-format, decimal, types",
+        options,
+        "delimiter, quote, encoding, header, skip-lines, keep-empty-rows, null, date-format, decimal, types, not-null",
         err));
     *out = (cn_text_read_options){.encoding = cn_options_text(options, "encoding", NULL),
                                   .date_format = cn_options_text(options, "date-format", NULL),
@@ -91,6 +92,8 @@ cenote_status cn_text_read_options_parse(const cn_options *options, cn_arena *ar
     if (cn_options_text(options, "header", NULL)) out->header = header ? CN_HEADER_PRESENT : CN_HEADER_ABSENT;
     CN_TRY(parse_count(options, "skip-lines", -1, &out->skip_lines, err));
     CN_TRY(cn_options_bool(options, "keep-empty-rows", false, &out->keep_empty_rows, err));
+    const char *not_null = cn_options_text(options, "not-null", NULL);
+    if (not_null) CN_TRY(cn_names_split(not_null, ',', arena, &out->not_null, err));
     const char *types = cn_options_text(options, "types", NULL);
     return types ? cn_context(cn_type_parse_columns(types, arena, &out->types, err), err, "--types") : CENOTE_OK;
 }

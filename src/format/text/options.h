@@ -29,10 +29,11 @@ typedef struct cn_text_read_options {
     cn_header_choice header;
     int64_t skip_lines; /* -1: detect a title */
     bool keep_empty_rows;
-    const cn_type *types;  /* a ROW of columns that must be in the file, or NULL */
-    const cn_type *schema; /* a ROW of columns that may be, or NULL */
+    const cn_type *types;  /* a ROW of columns that the input is said to have, or NULL */
+    const cn_type *schema; /* a ROW of columns that it may have, or NULL */
+    cn_names not_null;     /* columns in which a null makes a bad row */
     size_t chunk_bytes;
-    struct cn_evidence_pool *pool; /* or NULL: what earlier files showed, which this one adds to */
+    struct cn_evidence_pool *pool; /* or NULL: what the other files of a set show */
     cenote_reject_fn reject;       /* or NULL */
     void *reject_data;
 } cn_text_read_options;

@@ -131,15 +131,16 @@ bool cn_respell_time(cn_bytes bytes, cn_respelled *out) {
     return bytes.size <= LONGEST_TEXT_BYTES && copy_time(&text, out);
 }
 
-static bool take_field(cn_cursor *text, char field, cn_date *date) {
+/* A field that touches another has all its digits. */
+static bool take_field(cn_cursor *text, char field, bool touches, cn_date *date) {
     switch (field) {
     case 'Y': return take_number(text, 4, 4, &date->year);
     case 'y':
         if (!take_number(text, 2, 2, &date->year)) return false;
         date->year += date->year < 69 ? 2000 : 1900; /* as POSIX has it */
         return true;
-    case 'm': return take_number(text, 1, 2, &date->month);
-    case 'd': return take_number(text, 1, 2, &date->day);
+    case 'm': return take_number(text, 1 + touches, 2, &date->month);
+    case 'd': return take_number(text, 1 + touches, 2, &date->day);
     default: return take_month_name(text, &date->month);
     }
 }
@@ -165,13 +166,33 @@ cenote_status cn_date_format_check(const char *format, cenote_error *err) {
                    format);
 }
 
+/* Where the rest of a format gives %H, %M and %S, and the text is just that. Other times need no format. */
+static bool copy_time_as(cn_cursor text, const char *format, cn_respelled *out) {
+    static const char fields[] = "HMS";
+    int32_t parts[3] = {-1, 0, 0};
+    for (; *format; format++) {
+        const char *field = format[0] == '%' && format[1] ? strchr(fields, format[1]) : NULL;
+        if (field ? !take_number(&text, 2, 2, &parts[field - fields]) : !accept(&text, (char[]){*format, 0}))
+            return false;
+        format += field != NULL;
+    }
+    if (parts[0] < 0 || cn_cursor_left(&text)) return false;
+    for (size_t i = 0; i < CN_COUNT(parts); i++) {
+        put(out, i ? ':' : 'T');
+        put_number(out, parts[i], 2);
+    }
+    return true;
+}
+
 bool cn_respell_date_as(cn_bytes bytes, const char *format, cn_respelled *out) {
     if (bytes.size > LONGEST_TEXT_BYTES) return false;
     cn_cursor text = cn_cursor_over(bytes);
     cn_date date = {0};
     for (int fields = 0; fields < 3; format++) {
         if (*format == '%') {
-            if (!take_field(&text, *++format, &date)) return false;
+            bool follows = text.pos && cn_is_digit(text.data[text.pos - 1]);
+            bool touches = follows || (format[2] == '%' && format[3] != 'b' && format[3] != 'B');
+            if (!take_field(&text, *++format, touches, &date)) return false;
             fields++;
         } else if (peek(&text) == (uint8_t)*format) {
             text.pos++;
@@ -188,7 +209,7 @@ bool cn_respell_date_as(cn_bytes bytes, const char *format, cn_respelled *out) {
     int32_t days;
     if (!cn_text_to_date(cn_respelled_bytes(out), &days)) return false;
     if (!strchr(format, '%')) accept(&text, format);
-    if (cn_cursor_left(&text) == 0) return true;
+    if (cn_cursor_left(&text) == 0 || copy_time_as(text, format, out)) return true;
     if (!accept(&text, "t") && !accept(&text, ", ") && !accept(&text, " ")) return false;
     skip_spaces(&text);
     put(out, 'T');
