@@ -29,7 +29,7 @@ typedef struct {
     const char *format;
     /* For text formats; each overrides what would be detected. An unknown key is an error.
      *   delimiter    one ASCII character, or "tab"
-     *   encoding     utf-8, utf-16le, utf-16be, windows-1252 or latin-1
+     *   encoding     utf-8, utf-16le, windows-1252, latin-1, or any other name that iconv knows
      *   quote        the double quote, the single quote, or "none"
      *   header       "false" if the first row holds values, "true" if it holds names
      *   keep-empty-rows  "true" reads a row of bare delimiters as nulls
@@ -52,7 +52,7 @@ typedef struct {
     cenote_monitor *monitor;
     uint64_t fill_missing;   /* non-zero: a column that only some files have is null in the others */
     cenote_reject_fn reject; /* if set, it gets each bad row of text, and the stream goes on without that row */
-    void *reject_data;
+    void *user_data;         /* the first argument of `reject` */
 } cenote_file_read_options;
 #define CENOTE_FILE_READ_OPTIONS_INIT \
     { sizeof(cenote_file_read_options), NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, NULL, 0, NULL, NULL }

@@ -73,8 +73,9 @@ typedef struct {
 CENOTE_API cenote_status cenote_table_create_branch(cenote_table *table, const char *name,
                                                     const cenote_branch_options *options, uint64_t flags,
                                                     cenote_error *err);
+/* Flags: CENOTE_DRY_RUN. */
 CENOTE_API cenote_status cenote_table_rename_branch(cenote_table *table, const char *name, const char *new_name,
-                                                    cenote_error *err);
+                                                    uint64_t flags, cenote_error *err);
 /* Also deletes the files that only this branch kept. Flags: CENOTE_IF_EXISTS, CENOTE_DRY_RUN. */
 CENOTE_API cenote_status cenote_table_drop_branch(cenote_table *table, const char *name, uint64_t flags,
                                                   cenote_error *err);
@@ -94,11 +95,11 @@ typedef enum {
     CENOTE_FORWARD_APPEND = 0,   /* the branch only extended the target, so nothing was deleted */
     CENOTE_FORWARD_REPLACE = 1,  /* the target's history was replaced or repaired */
     CENOTE_FORWARD_BY_SERVER = 2 /* a catalog server did it, and does not say how */
-} cenote_forward_path;
+} cenote_forward_method;
 
 typedef struct {
     uint64_t struct_size;
-    uint64_t path;       /* a cenote_forward_path */
+    uint64_t method;     /* a cenote_forward_method */
     int64_t snapshot_id; /* the target's latest afterwards; 0 if a server did not say */
     uint64_t copied_snapshots, discarded_snapshots;
 } cenote_fast_forward_result;

@@ -48,9 +48,10 @@ CENOTE_API cenote_status cenote_catalog_describe_view(cenote_catalog *catalog, c
 /* `changes` is a JSON list, such as [{"action": "dropDialect", "dialect": "spark"}]. */
 CENOTE_API cenote_status cenote_catalog_alter_view(cenote_catalog *catalog, const char *database, const char *name,
                                                    const char *changes, cenote_error *err);
-/* A new name that gives no database stays in the view's own. */
+/* A new name that gives no database stays in the view's own. Flags: CENOTE_DRY_RUN. */
 CENOTE_API cenote_status cenote_catalog_rename_view(cenote_catalog *catalog, const char *database, const char *name,
-                                                    const char *new_database, const char *new_name, cenote_error *err);
+                                                    const char *new_database, const char *new_name, uint64_t flags,
+                                                    cenote_error *err);
 /* Flags: CENOTE_IF_EXISTS, CENOTE_DRY_RUN. */
 CENOTE_API cenote_status cenote_catalog_drop_view(cenote_catalog *catalog, const char *database, const char *name,
                                                   uint64_t flags, cenote_error *err);

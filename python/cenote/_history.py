@@ -88,9 +88,9 @@ class History(TableHandle):
         """The rows of the system table "branches". Main is not among them."""
         return Listing._read(_native.table_list_branches(table=self._handle))
 
-    def rename_branch(self, name: str, new_name: str) -> None:
+    def rename_branch(self, name: str, new_name: str, *, dry_run: bool = False) -> None:
         """Renames a branch. Stop its writers first."""
-        _native.table_rename_branch(table=self._handle, name=name, new_name=new_name)
+        _native.table_rename_branch(table=self._handle, name=name, new_name=new_name, dry_run=dry_run)
 
     def drop_branch(self, name: str, *, if_exists: bool = False, dry_run: bool = False) -> None:
         """Deletes a branch, and the files that only it kept."""

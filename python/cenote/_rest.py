@@ -87,10 +87,10 @@ class RestCatalog(CatalogHandle):
         """Applies changes such as {"action": "dropDialect", "dialect": "spark"}."""
         _native.catalog_alter_view(**self._named(identifier), changes=json.dumps(changes))
 
-    def rename_view(self, identifier: Identifier, new_identifier: Identifier) -> None:
+    def rename_view(self, identifier: Identifier, new_identifier: Identifier, *, dry_run: bool = False) -> None:
         """Renames a view. A new name that gives no database stays in the view's own."""
         database, name = _access.name_parts(new_identifier)
-        _native.catalog_rename_view(**self._named(identifier), new_database=database, new_name=name)
+        _native.catalog_rename_view(**self._named(identifier), new_database=database, new_name=name, dry_run=dry_run)
 
     def drop_view(self, identifier: Identifier, *, if_exists: bool = False, dry_run: bool = False) -> None:
         """Deletes a view."""

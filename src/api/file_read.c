@@ -51,7 +51,7 @@ static cenote_status open_reader(cenote_context *context, file_stream *self, con
     CN_TRY(cn_text_read_options_parse(&format_options, &self->arena, &spec.text, err));
     if (options->schema) CN_TRY(cn_arrow_import_schema(options->schema, &self->arena, &spec.text.schema, err));
     spec.text.reject = options->reject;
-    spec.text.reject_data = options->reject_data;
+    spec.text.reject_data = options->user_data;
     return cn_file_set_open(context, &spec, &self->reader, err);
 }
 

@@ -29,7 +29,7 @@ static cenote_status fast_forward(const cenote_table *table, cn_forward_request 
         CN_TRY(cn_api_suggest(status, table, err));
         if (request.dry_run) return CENOTE_OK;
     }
-    *out = (cn_forward_result){.path = CENOTE_FORWARD_BY_SERVER};
+    *out = (cn_forward_result){.method = CENOTE_FORWARD_BY_SERVER};
     return cn_api_suggest_on_store(history->fast_forward(&subject, &request, arena, out, err), table, err);
 }
 
@@ -44,7 +44,7 @@ cenote_status cenote_table_fast_forward(cenote_table *table, const char *branch,
     if (result) CN_TRY(cn_api_check_struct(result, "cenote_fast_forward_result", err));
     cn_forward_request request = {branch, given.keep_commits, given.dry_run};
     CN_TRY(fast_forward(table, request, &arena, &done, err));
-    cenote_fast_forward_result filled = {.path = done.path,
+    cenote_fast_forward_result filled = {.method = done.method,
                                          .snapshot_id = done.snapshot_id,
                                          .copied_snapshots = done.copied_snapshots,
                                          .discarded_snapshots = done.discarded.count};

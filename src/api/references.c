@@ -85,11 +85,24 @@ cenote_status cenote_table_create_branch(cenote_table *table, const char *name, 
                                    table, err);
 }
 
-cenote_status cenote_table_rename_branch(cenote_table *table, const char *name, const char *new_name,
+static cenote_status rehearse_rename(const cenote_table *table, const cn_subject *subject, const char *name,
+                                     const char *new_name, cenote_error *err) {
+    if (!cn_api_history(table)->on_server)
+        return cn_history_rename_branch(&table->table->site, NULL, name, new_name, true, err);
+    CN_TRY(cn_fork_find(subject, name, err));
+    cenote_status status = cn_fork_find(subject, new_name, err);
+    if (status == CENOTE_OK) return cn_site_fail(err, CENOTE_EXISTS, "branch", new_name);
+    return status == CENOTE_NOT_FOUND ? CENOTE_OK : status;
+}
+
+cenote_status cenote_table_rename_branch(cenote_table *table, const char *name, const char *new_name, uint64_t flags,
                                          cenote_error *err) {
     CN_REQUIRE(err, table, name, new_name);
     cn_subject subject;
+    CN_TRY(cn_api_check_flags(flags, CENOTE_DRY_RUN, err));
     CN_TRY(cn_api_subject(table, &subject, err));
+    if (flags & CENOTE_DRY_RUN)
+        return cn_api_suggest(rehearse_rename(table, &subject, name, new_name, err), table, err);
     CN_TRY(cn_api_suggest(cn_api_history(table)->rename_branch(&subject, name, new_name, err), table, err));
     cn_fork_move_tag(&subject, name, new_name);
     return CENOTE_OK;

@@ -180,14 +180,27 @@ cenote_status cenote_catalog_alter_view(cenote_catalog *catalog, const char *dat
     return alter_object((given_name){catalog, CN_OBJECT_VIEW, database, name}, changes, err);
 }
 
+static cenote_status rehearse_rename(cenote_catalog *catalog, const cn_object *from, const cn_object *to,
+                                     cenote_error *err) {
+    json_auto_t *source = NULL, *target = NULL;
+    CN_TRY(catalog->ops->remote->load_object(catalog, from, &source, err));
+    CN_TRY(catalog->ops->check_database(catalog, to->name.database, err));
+    cenote_status status = catalog->ops->remote->load_object(catalog, to, &target, err);
+    if (status == CENOTE_OK) return cn_catalog_fail(err, CENOTE_EXISTS, "view", cn_identifier_name(&to->name).text);
+    return status == CENOTE_NOT_FOUND ? CENOTE_OK : status;
+}
+
 cenote_status cenote_catalog_rename_view(cenote_catalog *catalog, const char *database, const char *name,
-                                         const char *new_database, const char *new_name, cenote_error *err) {
+                                         const char *new_database, const char *new_name, uint64_t flags,
+                                         cenote_error *err) {
     CN_REQUIRE(err, catalog, name, new_name);
+    CN_TRY(cn_api_check_flags(flags, CENOTE_DRY_RUN, err));
     CN_AUTO(cn_arena) arena = {0};
     cn_object from, to;
     CN_TRY(resolve((given_name){catalog, CN_OBJECT_VIEW, database, name}, CN_DEFAULT_DATABASE, &arena, &from, err));
     CN_TRY(
         resolve((given_name){catalog, CN_OBJECT_VIEW, new_database, new_name}, from.name.database, &arena, &to, err));
+    if (flags & CENOTE_DRY_RUN) return rehearse_rename(catalog, &from, &to, err);
     return catalog->ops->remote->rename_view(catalog, &from.name, &to.name, err);
 }
 

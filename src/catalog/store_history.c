@@ -39,7 +39,7 @@ static cenote_status create_branch(const cn_subject *subject, const char *name, 
 
 static cenote_status rename_branch(const cn_subject *subject, const char *name, const char *new_name,
                                    cenote_error *err) {
-    return cn_history_rename_branch(site_of(subject), lock_of(subject), name, new_name, err);
+    return cn_history_rename_branch(site_of(subject), lock_of(subject), name, new_name, false, err);
 }
 
 static cenote_status drop_branch(const cn_subject *subject, const char *name, cenote_error *err) {

@@ -6,7 +6,7 @@
 const cn_flag cn_input_flags[] = {
     {"input-format", CN_FLAG_TEXT, "csv|tsv|json|jsonl|parquet|avro|orc|debezium-json", "default: told from the file"},
     {"delimiter", CN_FLAG_TEXT, "CHARACTER", "what separates the input's cells, or 'tab'"},
-    {"encoding", CN_FLAG_TEXT, "NAME", "utf-8, utf-16le, utf-16be, windows-1252 or latin-1"},
+    {"encoding", CN_FLAG_TEXT, "NAME", "utf-8, utf-16le, windows-1252 or any other that iconv knows"},
     {"quote", CN_FLAG_TEXT, "CHARACTER", "what quotes the input's cells: \", ' or 'none'"},
     {"header", CN_FLAG_SWITCH, NULL, "the input's first row holds names, though they look like values"},
     {"no-header", CN_FLAG_SWITCH, NULL, "the input's first row holds values"},
@@ -56,7 +56,7 @@ cenote_status cn_input_open(cn_session *session, const char *const *files, const
     options.monitor = session->monitor;
     options.fill_missing = cn_flag_given(arguments, "fill-missing");
     options.reject = rejects->path ? cn_rejects_add : NULL;
-    options.reject_data = rejects;
+    options.user_data = rejects;
     return cenote_file_read_many(session->context, files, &options, out, &session->error);
 }
 

@@ -16,9 +16,9 @@ const cn_flag cn_output_flags[] = {
     { "escape-formulas", CN_FLAG_SWITCH, NULL, "put ' before CSV text that a spreadsheet would run" }
 
 const cn_flag cn_text_output_flags[] = {
-    {"delimiter", CN_FLAG_TEXT, "CHARACTER", "what separates CSV cells"},
-    {"null", CN_FLAG_TEXT, "TEXT", "what stands for null"},
-    {"no-header", CN_FLAG_SWITCH, NULL, "leave out the column names"},
+    {"delimiter", CN_FLAG_TEXT, "CHARACTER", "what separates the output's CSV cells, or 'tab'"},
+    {"null", CN_FLAG_TEXT, "TEXT", "the output text that stands for null"},
+    {"no-header", CN_FLAG_SWITCH, NULL, "leave the column names out of the output"},
     ESCAPE_FORMULAS_FLAG,
     {0},
 };

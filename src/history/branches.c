@@ -134,12 +134,13 @@ cenote_status cn_history_create_branch(const cn_site *site, cn_commit_lock *lock
 }
 
 cenote_status cn_history_rename_branch(const cn_site *site, cn_commit_lock *lock, const char *name,
-                                       const char *new_name, cenote_error *err) {
+                                       const char *new_name, bool dry_run, cenote_error *err) {
     CN_AUTO(cn_editor) editor = {0};
     cn_site from, to;
-    CN_TRY(cn_editor_open(site, lock, false, &editor, err));
+    CN_TRY(cn_editor_open(site, lock, dry_run, &editor, err));
     CN_TRY(find_removable(site, name, &editor.arena, &from, err));
     CN_TRY(find_free(site, new_name, &editor.arena, &to, err));
+    if (dry_run) return CENOTE_OK;
     cn_editor_warn_if_unlocked(&editor, "the renaming of a branch");
     CN_TRY(cn_editor_confirm(&editor, err));
     return cn_store_rename_directory(site->store, from.branch_root, to.branch_root, err);

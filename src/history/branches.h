@@ -13,7 +13,7 @@
 CN_CHECKED cenote_status cn_history_create_branch(const cn_site *site, cn_commit_lock *lock, const char *name,
                                                   const char *tag, cenote_error *err);
 CN_CHECKED cenote_status cn_history_rename_branch(const cn_site *site, cn_commit_lock *lock, const char *name,
-                                                  const char *new_name, cenote_error *err);
+                                                  const char *new_name, bool dry_run, cenote_error *err);
 /* Then deletes the files that only the branch kept. */
 CN_CHECKED cenote_status cn_history_drop_branch(const cn_site *site, cn_commit_lock *lock, const char *name,
                                                 bool dry_run, cenote_error *err);

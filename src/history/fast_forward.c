@@ -121,7 +121,7 @@ cenote_status cn_history_fast_forward(const cn_site *target, cn_commit_lock *loc
     if (plan.replaces) CN_TRY(cn_forward_weigh_losses(&editor, &plan, request, err));
     if (!request->dry_run)
         CN_TRY(cn_context(carry_out(&editor, &plan, err), err, "the fast-forward stopped part way; run it again"));
-    *out = (cn_forward_result){.path = plan.replaces ? CENOTE_FORWARD_REPLACE : CENOTE_FORWARD_APPEND,
+    *out = (cn_forward_result){.method = plan.replaces ? CENOTE_FORWARD_REPLACE : CENOTE_FORWARD_APPEND,
                                .snapshot_id = plan.last_id,
                                .copied_snapshots = (size_t)(plan.last_id + 1 - plan.copy_from_id),
                                .discarded = plan.discarded};

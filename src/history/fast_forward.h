@@ -13,7 +13,7 @@ typedef struct {
 
 /* In an arena. */
 typedef struct {
-    cenote_forward_path path;
+    cenote_forward_method method;
     int64_t snapshot_id; /* the target's latest afterwards; 0 if a server did not say */
     size_t copied_snapshots;
     cn_snapshots discarded; /* the target's intact commits that go */

@@ -77,6 +77,9 @@ def test_a_branch_and_its_tag_come_and_go_together(cenote, table):
     assert "already exists" in cenote("branch", "create", "t", "b", status=1).stderr
     assert "already exists" in cenote("branch", "rename", "t", "b", "child", status=1).stderr
     cenote("branch", "create", "t", "b", "--if-missing")
+    assert "already exists" in cenote("branch", "rename", "t", "b", "child", "--dry-run", status=1).stderr
+    assert "rename the branch b to c" in cenote("branch", "rename", "t", "b", "c", "--dry-run").stderr
+    assert column(cenote, "branch_name", "branch", "list", "t") == ["b", "child"]
     cenote("branch", "rename", "t", "b", "c")
     assert column(cenote, "branch_name", "branch", "list", "t") == ["c", "child"]
     assert column(cenote, "tag_name", "tag", "list", "t$branch_c") == ["cenote-fork-c", "cenote-fork-child"]
@@ -114,7 +117,7 @@ def test_a_branch_has_the_current_schema_unless_it_forks_at_an_older_tag(cenote,
     cenote("branch", "create", "t", "then", "--tag", "before")
     assert list(cenote.read("t", branch="then")[0]) == ["id"]
     cenote.write("t$branch_now", records("id v", (4, 4)))
-    assert column(cenote, "path", "branch", "fast-forward", "t", "now") == ["append"]
+    assert column(cenote, "method", "branch", "fast-forward", "t", "now") == ["append"]
 
 
 def test_the_log_draws_forks(cenote, table):
@@ -142,7 +145,7 @@ def test_fast_forward_discards_commits_only_when_told_to(cenote, table):
     cenote("consumer", "set", "t", "billing", 6)
     done = cenote("branch", "fast-forward", "t", "b", "--discard", "--format", "jsonl")
     assert done.rows == [
-        {"location": str(table), "snapshot_id": 4, "path": "replace", "copied_snapshots": 1, "discarded_snapshots": 2}
+        {"location": str(table), "snapshot_id": 4, "method": "replace", "copied_snapshots": 1, "discarded_snapshots": 2}
     ]
     assert "consumer 'billing'" in done.stderr
     assert column(cenote, "id", "changes", "t", "--consumer", "billing") == [4]
@@ -153,7 +156,7 @@ def test_the_target_of_a_fast_forward_is_the_branch_that_the_table_names(cenote,
     cenote("branch", "create", "t", "stage")
     cenote("branch", "create", "t$branch_stage", "work")
     write_each(cenote, "t$branch_work", 4)
-    assert column(cenote, "path", "branch", "fast-forward", "t$branch_stage", "work") == ["append"]
+    assert column(cenote, "method", "branch", "fast-forward", "t$branch_stage", "work") == ["append"]
     assert (ids(cenote), ids(cenote, branch="stage")) == ([1, 2, 3], [1, 2, 3, 4])
 
 

@@ -32,11 +32,11 @@ def test_a_peer_reads_and_continues_our_history(cenote, other):
     write_each(other, "t$branch_b", 4)
     write_each(other, "t$branch_blank", 5)
     assert (ids(other, tag="first"), ids(other, branch="b"), ids(cenote, branch="blank")) == ([1], [1, 2, 3, 4], [5])
-    assert cenote.rows("branch", "fast-forward", "t", "b")[0]["path"] == "append"
+    assert cenote.rows("branch", "fast-forward", "t", "b")[0]["method"] == "append"
     write_each(other, "t", 6)
     assert ids(other) == [1, 2, 3, 4, 6]
     write_each(cenote, "t$branch_b", 7)
-    assert cenote.rows("branch", "fast-forward", "t", "b", "--discard")[0]["path"] == "replace"
+    assert cenote.rows("branch", "fast-forward", "t", "b", "--discard")[0]["method"] == "replace"
     assert ids(other) == [1, 2, 3, 4, 7]
     cenote("restore", "t", "--tag", "first")
     assert ids(other) == [1]
@@ -63,7 +63,7 @@ def test_we_read_and_continue_a_peers_history(cenote, other):
     assert ids(cenote) == [1, 2, 3, 4]
     other.rollback("t", 3)
     assert ids(cenote) == [1, 2, 3]
-    assert cenote.rows("branch", "fast-forward", "t", "b")[0]["path"] == "append"
+    assert cenote.rows("branch", "fast-forward", "t", "b")[0]["method"] == "append"
     assert ids(other) == [1, 2, 3, 4]
 
 

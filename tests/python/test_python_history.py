@@ -81,6 +81,7 @@ def test_branches(catalog, orders):
 
 def test_a_renamed_branch_keeps_its_rows(orders):
     orders.create_branch("a").write(OAT)
+    orders.rename_branch("a", "b", dry_run=True)
     orders.rename_branch("a", "b")
     assert items(orders.branch("b"))[-1] == "oat"
     with pytest.raises(cenote.NotFoundError):

@@ -57,3 +57,13 @@ def test_they_go_with_their_database(server, db, kind):
     server("DELETE", f"databases/{db}")
     server("POST", "databases", {"name": db})
     assert server("GET", f"databases/{db}/{kind}s")[f"{kind}s"] == []
+
+
+def test_a_dry_run_checks_the_renaming_of_a_view_and_changes_nothing(server, db):
+    cenote = server.cenote()
+    for name in "ab":
+        create(server, "view", f"{db}.{name}")
+    for old, new, cause in [("a", "b", "already exists"), ("x", "c", "does not exist"), ("a", "no.c", "database no")]:
+        assert cause in cenote("view", "rename", f"{db}.{old}", new, "--dry-run", status=1).stderr
+    assert "rename the view" in cenote("view", "rename", f"{db}.a", "c", "--dry-run").stderr
+    assert [row["view"] for row in cenote.rows("view", "list", db)] == ["a", "b"]

@@ -85,7 +85,7 @@ cenote_status sim_call(sim_process *process, cenote_error *err) {
     case SIM_DO_drop_tag: return cenote_table_drop_tag(table, self->tag, 0, err);
     case SIM_DO_branch: return cenote_table_create_branch(table, other, &fork, 0, err);
     case SIM_DO_drop_branch: return cenote_table_drop_branch(table, other, 0, err);
-    case SIM_DO_rename_branch: return cenote_table_rename_branch(table, sim_branch_names[self->renamed], other, err);
+    case SIM_DO_rename_branch: return cenote_table_rename_branch(table, sim_branch_names[self->renamed], other, 0, err);
     case SIM_DO_fast_forward: return cenote_table_fast_forward(table, other, &forward, NULL, NULL, err);
     case SIM_DO_rollback: return cenote_table_rollback(table, &rollback, NULL, NULL, err);
     case SIM_DO_expire: return cenote_table_expire(table, &expire, NULL, NULL, err);

@@ -96,7 +96,7 @@ static cenote_status drop_branch(cenote_error *err) {
 }
 
 static cenote_status rename_branch(cenote_error *err) {
-    return cenote_table_rename_branch(shell.table, text("name"), "renamed", err);
+    return cenote_table_rename_branch(shell.table, text("name"), "renamed", 0, err);
 }
 
 static cenote_status fast_forward(cenote_error *err) {

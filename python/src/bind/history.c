@@ -69,7 +69,8 @@ static PyObject *table_create_branch(cn_py_call *call) {
 static PyObject *table_rename_branch(cn_py_call *call) {
     cenote_table *table = cn_py_table_in_catalog(call);
     const char *name = cn_py_text(call, "name"), *new_name = cn_py_text(call, "new_name");
-    CN_PY_RUN(call, cenote_table_rename_branch(table, name, new_name, &call->error));
+    uint64_t flags = cn_py_flags(call);
+    CN_PY_RUN(call, cenote_table_rename_branch(table, name, new_name, flags, &call->error));
     Py_RETURN_NONE;
 }
 

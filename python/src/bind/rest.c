@@ -82,7 +82,8 @@ static PyObject *catalog_drop_view(cn_py_call *call) { return cn_py_drop_named(c
 static PyObject *catalog_rename_view(cn_py_call *call) {
     named of = named_of(call);
     const char *database = cn_py_text(call, "new_database"), *name = cn_py_text(call, "new_name");
-    CN_PY_RUN(call, cenote_catalog_rename_view(of.catalog, of.database, of.name, database, name, &call->error));
+    uint64_t flags = cn_py_flags(call);
+    CN_PY_RUN(call, cenote_catalog_rename_view(of.catalog, of.database, of.name, database, name, flags, &call->error));
     Py_RETURN_NONE;
 }
 

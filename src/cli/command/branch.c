@@ -45,8 +45,13 @@ const cn_command cn_branch_list_command = {
 
 static cenote_status run_rename(cn_session *session) {
     const char *const *operands = session->arguments.operands;
+    bool dry_run = cn_flag_given(&session->arguments, "dry-run");
     CN_CLI_TRY(cn_session_open_table(session));
-    return cenote_table_rename_branch(session->table, operands[1], operands[2], &session->error);
+    CN_CLI_TRY(cenote_table_rename_branch(session->table, operands[1], operands[2], dry_run ? CENOTE_DRY_RUN : 0,
+                                          &session->error));
+    if (dry_run)
+        cn_guard_report_dry_run(cn_cli_printf(&session->heap, "rename the branch %s to %s", operands[1], operands[2]));
+    return CENOTE_OK;
 }
 
 const cn_command cn_branch_rename_command = {
@@ -54,6 +59,7 @@ const cn_command cn_branch_rename_command = {
     .operands = "TABLE NAME NEW",
     .summary = "Renames a branch",
     .example = "cenote branch rename shop.orders backfill backfill-may",
+    .flags = {cn_dry_run_flags},
     .run = run_rename,
 };
 
@@ -82,7 +88,7 @@ static const cn_flag forward_flags[] = {
     {0},
 };
 
-static const char *const path_names[] = {
+static const char *const method_names[] = {
     [CENOTE_FORWARD_APPEND] = "append", [CENOTE_FORWARD_REPLACE] = "replace", [CENOTE_FORWARD_BY_SERVER] = "server"};
 
 static cenote_status rehearse_forward(cn_session *session) {
@@ -94,8 +100,8 @@ static cenote_status rehearse_forward(cn_session *session) {
                                          &session->error));
     bool needs_flag = result.discarded_snapshots > 0 && !cn_flag_given(&session->arguments, "discard");
     cn_guard_report_dry_run(cn_cli_printf(
-        &session->heap, "take the %s path, copy %" PRIu64 " snapshots to %s and discard %" PRIu64 " of its commits%s",
-        path_names[result.path], result.copied_snapshots, session->info.branch, result.discarded_snapshots,
+        &session->heap, "use the %s method, copy %" PRIu64 " snapshots to %s and discard %" PRIu64 " of its commits%s",
+        method_names[result.method], result.copied_snapshots, session->info.branch, result.discarded_snapshots,
         needs_flag ? ", which needs --discard" : ""));
     return cn_output_rows(session, &discarded);
 }
@@ -111,11 +117,11 @@ static cenote_status run_fast_forward(cn_session *session) {
     cn_cli_set_landed(0);
     cn_terminal_say("%s and %s now share their files. If Java Paimon expires snapshots of this table, drop %s first.",
                     session->info.branch, branch, branch);
-    bool untold = result.path == CENOTE_FORWARD_BY_SERVER;
+    bool untold = result.method == CENOTE_FORWARD_BY_SERVER;
     const cn_cell cells[] = {
         {.name = "location", .text = session->info.location},
         {.name = "snapshot_id", .number = result.snapshot_id, .is_null = result.snapshot_id == 0},
-        {.name = "path", .text = path_names[result.path]},
+        {.name = "method", .text = method_names[result.method]},
         {.name = "copied_snapshots", .number = (int64_t)result.copied_snapshots, .is_null = untold},
         {.name = "discarded_snapshots", .number = (int64_t)result.discarded_snapshots, .is_null = untold},
     };

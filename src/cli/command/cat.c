@@ -24,7 +24,9 @@ const cn_command cn_cat_command = {
     .operands = "FILE...",
     .summary = "Prints or converts data files and manifests, outside any table",
     .details = "FILE is CSV, TSV, JSON, JSON Lines, Parquet, ORC or Avro; - is standard input.\n"
-               "It may be a directory or a glob. The columns of several files are joined by name.",
+               "It may be a directory or a glob. The columns of several files are joined by name.\n"
+               "--delimiter, --null and --no-header describe the input. For the output, use --set\n"
+               "with delimiter=CHARACTER, null=TEXT or header=false.",
     .example = "cenote cat orders.csv --where 'total > 100' --output large.parquet",
     .flags = {cn_selection_flags, cat_flags, cn_input_flags, cn_output_flags, cn_conversion_flags},
     .run = run_cat,

@@ -67,8 +67,13 @@ static cenote_status run_view_create(cn_session *session) {
 
 static cenote_status run_view_rename(cn_session *session) {
     const char *const *operands = session->arguments.operands;
+    bool dry_run = cn_flag_given(&session->arguments, "dry-run");
     CN_CLI_TRY(cn_session_open_catalog(session));
-    return cenote_catalog_rename_view(session->catalog, NULL, operands[0], NULL, operands[1], &session->error);
+    CN_CLI_TRY(cenote_catalog_rename_view(session->catalog, NULL, operands[0], NULL, operands[1],
+                                          dry_run ? CENOTE_DRY_RUN : 0, &session->error));
+    if (dry_run)
+        cn_guard_report_dry_run(cn_cli_printf(&session->heap, "rename the view %s to %s", operands[0], operands[1]));
+    return CENOTE_OK;
 }
 
 static cenote_status drop_view(cn_session *session, uint64_t flags) {
@@ -120,6 +125,7 @@ const cn_command cn_view_rename_command = {
     .operands = "NAME NEW",
     .summary = "Renames a view",
     .example = "cenote view rename shop.large big",
+    .flags = {cn_dry_run_flags},
     .run = run_view_rename,
 };
 

@@ -29,7 +29,7 @@ static void expect_same_files(lake *self, const char *kind, int64_t first_id) {
 }
 
 /* Fast-forwards, and returns what that changed. */
-static const char *forward_as(lake *self, bool needs_permission, cenote_forward_path path, uint64_t discarded) {
+static const char *forward_as(lake *self, bool needs_permission, cenote_forward_method method, uint64_t discarded) {
     forks_image before = forks_save(self);
     if (needs_permission) {
         LAKE_FAILS(forward_to(self, "b", true, FAULT_NONE, 0), CENOTE_CONFLICT, "--discard");
@@ -37,14 +37,14 @@ static const char *forward_as(lake *self, bool needs_permission, cenote_forward_
     }
     LAKE_OK(forward_to(self, "b", !needs_permission, FAULT_NONE, 0));
     const char *changes = forks_changes(self);
-    assert_int_equal(result.path, path);
+    assert_int_equal(result.method, method);
     assert_int_equal(result.discarded_snapshots, discarded);
     forks_expect(self, before, "branch/");
     expect_same_files(self, "schema", 0);
     int64_t first_id = 1;
     while (!forks_get(self, cn_arena_printf(&self->arena, BRANCH "snapshot/snapshot-%" PRId64, first_id))) first_id++;
     int64_t earliest_id = 0;
-    if (path == CENOTE_FORWARD_APPEND && forks_get(self, "snapshot/EARLIEST"))
+    if (method == CENOTE_FORWARD_APPEND && forks_get(self, "snapshot/EARLIEST"))
         assert_true(cn_parse_int(forks_get(self, "snapshot/EARLIEST"), &earliest_id));
     expect_same_files(self, "snapshot", CN_MAX(first_id, earliest_id));
     assert_string_equal(forks_get(self, "snapshot/LATEST"),
@@ -54,8 +54,8 @@ static const char *forward_as(lake *self, bool needs_permission, cenote_forward_
 }
 
 /* Unless a schema goes, which this store has no lock for, only `discarded` commits need permission. */
-static const char *forward(lake *self, cenote_forward_path path, uint64_t discarded) {
-    return forward_as(self, discarded > 0, path, discarded);
+static const char *forward(lake *self, cenote_forward_method method, uint64_t discarded) {
+    return forward_as(self, discarded > 0, method, discarded);
 }
 
 /* Main has snapshots 1 and 2, and the branch forks at 2 by the tag "fork". */

@@ -41,7 +41,7 @@ cenote_status cn_serve_forward_branch(cn_serve_call *call, cenote_error *err) {
 cenote_status cn_serve_rename_branch(cn_serve_call *call, cenote_error *err) {
     const char *name;
     CN_TRY(cn_serve_text(call, "toBranch", true, &name, err));
-    CN_TRY(cn_history_rename_branch(site_of(call), lock_of(call), cn_serve_item(call), name, err));
+    CN_TRY(cn_history_rename_branch(site_of(call), lock_of(call), cn_serve_item(call), name, false, err));
     const cn_statement statements[] = {
         CN_STATEMENT(FORGET_PARTITIONS, call->object.id, name),
         CN_STATEMENT("UPDATE cenote_partitions SET branch = $3 WHERE table_id = $1 AND branch = $2", call->object.id,
