@@ -94,7 +94,7 @@ CENOTE_API cenote_status cenote_file_write(cenote_context *context, const char *
                                            cenote_error *err);
 
 /* The same, to an open file descriptor, which stays open. If it is a pipe whose reader has gone, and the process
- * ignores SIGPIPE, the status is CENOTE_CANCELLED. */
+ * ignores SIGPIPE, the status is CENOTE_CANCELLED. Text for a terminal has its control characters escaped. */
 CENOTE_API cenote_status cenote_file_write_descriptor(cenote_context *context, int descriptor,
                                                       struct ArrowArrayStream *rows,
                                                       const cenote_file_write_options *options, uint64_t *row_count,

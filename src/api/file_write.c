@@ -2,6 +2,7 @@
  * I1. A local file is written under a hidden name and renamed when it is whole. An object appears only when whole. */
 #include "api/api.h"
 
+#include "base/controls.h"
 #include "base/monitor.h"
 #include "column/arrow.h"
 #include "format/files/any.h"
@@ -65,9 +66,19 @@ static cenote_status write_descriptor(void *state, cn_bytes bytes, cenote_error 
     return cn_descriptor_write(output->descriptor, output->name, bytes, output->monitor, err);
 }
 
+/* A text writer sends whole rows, so no character is split between two calls. */
+static cenote_status write_terminal(void *state, cn_bytes lines, cenote_error *err) {
+    CN_AUTO(cn_buffer) shown = {0};
+    cn_controls_escape(lines, &shown);
+    CN_TRY(cn_buffer_check(&shown, err));
+    return write_descriptor(state, cn_buffer_bytes(&shown), err);
+}
+
 static cenote_status export_to_descriptor(file_export *self, int descriptor, const char *name, cenote_error *err) {
-    return export_to(self, (cn_output){write_descriptor, &(descriptor_output){descriptor, name, self->options.monitor}},
-                     err);
+    descriptor_output output = {descriptor, name, self->options.monitor};
+    cn_text_format unused;
+    bool is_shown = isatty(descriptor) && cn_text_format_find(self->options.format, &unused);
+    return export_to(self, (cn_output){is_shown ? write_terminal : write_descriptor, &output}, err);
 }
 
 static cenote_status export_to_store(file_export *self, const char *path, cenote_error *err) {

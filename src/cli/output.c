@@ -127,7 +127,9 @@ cenote_status cn_output_number(cn_session *session, uint64_t number) {
 cenote_status cn_output_text(cn_session *session, char *text) {
     size_t size = strlen(text);
     cn_terminal_stop_progress();
-    bool done = printf("%s%s", text, size && text[size - 1] != '\n' ? "\n" : "") >= 0 && fflush(stdout) == 0;
+    cn_terminal_print(text);
+    if (size && text[size - 1] != '\n') putchar('\n');
+    bool done = fflush(stdout) == 0 && !ferror(stdout);
     int number = errno;
     cenote_free(text);
     if (done || number == EPIPE) return CENOTE_OK;

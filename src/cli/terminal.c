@@ -25,16 +25,36 @@ static void erase_bar(void) {
     bar.visible = false;
 }
 
-/* Text from files and names must not be able to drive the terminal: C0 and C1 controls are written as escapes. */
-static void put_escaped(const char *text) {
+/* The C1 control, line separator or change of direction that the UTF-8 starts with, as in base/controls.h; or 0. */
+static unsigned wide_control(const unsigned char *at) {
+    if (at[0] == 0xc2) return at[1] >= 0x80 && at[1] <= 0x9f ? at[1] : 0;
+    if (at[0] != 0xe2 || (at[1] & 0xc0) != 0x80 || (at[2] & 0xc0) != 0x80) return 0;
+    unsigned code_point = 0x2000U | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU);
+    bool controls = (code_point >= 0x2028 && code_point <= 0x202e) || (code_point >= 0x2066 && code_point <= 0x2069);
+    return controls ? code_point : 0;
+}
+
+/* Text from files and names must not be able to drive the terminal, so controls are written as escapes. A document
+ * keeps its lines and tabs, and gets only escapes that JSON has. */
+static void put_escaped(const char *text, bool is_document, FILE *out) {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f)
-            fprintf(stderr, "\\u%04x", *++at);
-        else if (*at < 0x20 || *at == 0x7f)
-            fprintf(stderr, "\\x%02x", *at);
-        else
-            fputc(*at, stderr);
+        unsigned wide = wide_control(at);
+        if (wide) {
+            fprintf(out, "\\u%04x", wide);
+            at += wide < 0x800 ? 1 : 2;
+        } else if ((*at >= 0x20 && *at != 0x7f) || (is_document && (*at == '\n' || *at == '\t'))) {
+            fputc(*at, out);
+        } else {
+            fprintf(out, is_document ? "\\u%04x" : "\\x%02x", *at);
+        }
     }
+}
+
+void cn_terminal_print(const char *document) {
+    if (isatty(STDOUT_FILENO))
+        put_escaped(document, true, stdout);
+    else
+        fputs(document, stdout);
 }
 
 void cn_terminal_say(const char *format, ...) {
@@ -48,7 +68,7 @@ void cn_terminal_say(const char *format, ...) {
     va_end(values);
     flockfile(stderr);
     erase_bar();
-    put_escaped(line ? line : start);
+    put_escaped(line ? line : start, false, stderr);
     fputc('\n', stderr);
     fflush(stderr);
     funlockfile(stderr);
@@ -62,7 +82,7 @@ unsigned cn_terminal_width(int descriptor) {
 
 bool cn_terminal_ask(const char *question) {
     cn_terminal_stop_progress();
-    put_escaped(question);
+    put_escaped(question, false, stderr);
     fputs(" [y/N] ", stderr);
     fflush(stderr);
     char answer[16];

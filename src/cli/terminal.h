@@ -7,6 +7,8 @@
 
 /* Writes one line to standard error, with control characters escaped. Safe from any thread. */
 void cn_terminal_say(const char *format, ...) CN_CLI_PRINTF(1, 2);
+/* Writes to standard output. If that is a terminal, controls other than line feeds and tabs are escaped. */
+void cn_terminal_print(const char *document);
 /* The columns of the terminal behind a descriptor; 0 if it is no terminal, or does not say. */
 unsigned cn_terminal_width(int descriptor);
 /* Asks on standard error, and returns whether standard input answered yes. */

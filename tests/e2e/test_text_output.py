@@ -2,10 +2,15 @@
 
 import csv
 import io
+import json
 
 import pytest
 
+from support.terminal import Terminal
+
 AWKWARD = ["", None, " pad ", "a,b", 'say "hi"', "two\r\nlines", "tab\there", "NULL", "\\N", "=1+1", "\x1b[2J", "日本"]
+CONTROLS = "\x07\x08\r\x1b\x7f\x85\x9b\u2028\u202a\u202e\u2066\u2069"
+NEIGHBOURS = "\xa0é\u2027\u202f\u2065\u206a日"
 
 
 @pytest.fixture
@@ -49,3 +54,39 @@ def test_a_message_escapes_control_characters(table):
     message = table("write", "t", "-", input="id,v\n\x1b[2J\x07,x\n", status=1).stderr
     assert "[2J" in message
     assert not any(character in message for character in "\x1b\x07")
+
+
+@pytest.fixture
+def controls(cenote):
+    cenote.create("t", "v STRING")
+    cenote.write("t", [{"v": f"<{CONTROLS}{NEIGHBOURS}>"}])
+    return cenote
+
+
+def assert_harmless(shown):
+    assert not set(shown) & set(CONTROLS)
+    assert f"\\u202e\\u2066\\u2069{NEIGHBOURS}" in shown
+
+
+@pytest.mark.parametrize("name", ["table", "csv", "tsv", "json", "jsonl"])
+@pytest.mark.parametrize("destination", [[], ["--output", "/dev/stdout"]], ids=["default", "device"])
+def test_no_format_sends_controls_to_a_terminal(controls, name, destination):
+    with Terminal(controls, "read", "t", "--format", name, *destination, stderr=None) as terminal:
+        assert terminal.finish() == 0
+    assert_harmless(terminal.screen)
+    if name == "jsonl":
+        assert [json.loads(terminal.screen)] == controls.read("t")
+
+
+def test_following_changes_sends_no_controls_to_a_terminal(controls):
+    with Terminal(controls, "changes", "t", "--follow", "--from", "0", stderr=None) as terminal:
+        terminal.answer(">", "")
+    assert_harmless(terminal.screen)
+
+
+def test_a_pipe_gets_controls_as_they_are(controls):
+    assert CONTROLS in controls("read", "t").stdout
+
+
+def test_a_message_escapes_changes_of_direction(cenote):
+    assert_harmless(cenote(CONTROLS + NEIGHBOURS, status=2).stderr)

@@ -1,8 +1,11 @@
 """Views and functions, which the catalog keeps in its state."""
 
+import json
+
 import pytest
 
 from support.served_tables import FIELDS, create, renaming
+from support.terminal import Terminal
 
 SQL = {"type": "sql", "definition": "id + 1"}
 VARIANTS = {
@@ -67,3 +70,12 @@ def test_a_dry_run_checks_the_renaming_of_a_view_and_changes_nothing(server, db)
         assert cause in cenote("view", "rename", f"{db}.{old}", new, "--dry-run", status=1).stderr
     assert "rename the view" in cenote("view", "rename", f"{db}.a", "c", "--dry-run").stderr
     assert [row["view"] for row in cenote.rows("view", "list", db)] == ["a", "b"]
+
+
+def test_a_described_view_sends_no_controls_to_a_terminal(server, db):
+    cenote, query = server.cenote(), "SELECT '\x1b\x7f\x9b\u202e'"
+    cenote("view", "create", f"{db}.v", query, "--schema", "x INT")
+    with Terminal(cenote, "view", "describe", f"{db}.v", stderr=None) as terminal:
+        assert terminal.finish() == 0
+    assert terminal.screen.replace("\n", "").isprintable()
+    assert json.loads(terminal.screen)["schema"]["query"] == query

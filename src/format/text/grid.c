@@ -1,6 +1,7 @@
 /* grid.c: measures, cuts and pads cells by the columns that they take on a terminal. See grid.h for the invariants. */
 #include "format/text/grid.h"
 
+#include "base/controls.h"
 #include "base/utf8.h"
 #include "format/text/render.h"
 
@@ -23,16 +24,11 @@ static void cell_clear(cell *self) {
     cn_buffer_clear(&self->shown);
 }
 
-static bool controls_terminal(uint32_t code_point) {
-    return code_point < ' ' || (code_point >= 0x7f && code_point < 0xa0) ||
-           (code_point >= 0x2028 && code_point <= 0x202e) || (code_point >= 0x2066 && code_point <= 0x2069);
-}
-
 /* Appends the first character of the text, moves past it, and returns its width. */
 static size_t show_character(cn_bytes *text, cn_buffer *out) {
     uint32_t code_point = text->data[0];
     size_t size = code_point < 0x80 ? 1 : cn_utf8_decode(*text, &code_point), before = out->size;
-    bool escaped = size == 0 || controls_terminal(code_point);
+    bool escaped = size == 0 || cn_controls_terminal(code_point);
     if (size == 0) code_point = text->data[size++];
     if (!escaped)
         cn_buffer_append(out, text->data, size);
