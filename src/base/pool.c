@@ -201,16 +201,6 @@ cenote_status cn_task_wait(cn_task *task, cenote_error *err) {
     return task_result(task, err);
 }
 
-bool cn_task_done(cn_task *task) {
-    if (!task->context) return true;
-    cn_pool *pool = usable_pool(task->context);
-    if (!pool) return false;
-    pthread_mutex_lock(&pool->mutex);
-    bool done = !task->queued && !task->running;
-    pthread_mutex_unlock(&pool->mutex);
-    return done;
-}
-
 void cn_task_clear(cn_task *task) {
     cn_pool *pool = task->context ? usable_pool(task->context) : NULL;
     if (pool) {

@@ -32,8 +32,6 @@ typedef struct cn_task {
 void cn_task_start(cenote_context *context, cn_task *task, cn_work_fn work, void *argument, size_t index);
 /* The result of the work; CENOTE_OK for an idle task. The task is idle afterwards. */
 CN_CHECKED cenote_status cn_task_wait(cn_task *task, cenote_error *err);
-/* Whether cn_task_wait would return at once. */
-bool cn_task_done(cn_task *task);
 /* Drops the work if it has not begun, else waits for it, and ignores the result. */
 void cn_task_clear(cn_task *task);
 

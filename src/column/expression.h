@@ -64,8 +64,6 @@ CN_CHECKED cenote_status cn_expression_parse(const char *sql, cn_arena *arena, c
 /* Reads "a = 1, b = NULL" as an AND whose children are all leaves of CN_PREDICATE_EQUAL. */
 CN_CHECKED cenote_status cn_expression_parse_assignments(const char *sql, cn_arena *arena, const cn_expression **out,
                                                          cenote_error *err);
-/* Appends SQL that parses to an expression with the same meaning. Fails if it is too deep to parse. */
-CN_CHECKED cenote_status cn_expression_format(const cn_expression *expression, cn_buffer *out, cenote_error *err);
 /* The result refers to the types of `row` but not to the expression. It is NULL if every row matches. */
 CN_CHECKED cenote_status cn_expression_bind(const cn_expression *expression, const cn_type *row, cn_arena *arena,
                                             const cn_predicate **out, cenote_error *err);

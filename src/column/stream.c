@@ -3,32 +3,6 @@
 
 typedef struct {
     cn_stream base;
-    cn_batch batch;
-} single;
-
-static cenote_status single_next(cn_stream *self, cn_batch *out, cenote_error *err) {
-    (void)err;
-    single *stream = (single *)self;
-    if (stream->batch.length) *out = CN_MOVE(stream->batch);
-    return CENOTE_OK;
-}
-
-static void single_close(cn_stream *self) {
-    cn_batch_clear(&((single *)self)->batch);
-    free(self);
-}
-
-cenote_status cn_stream_of_batch(cn_batch *batch, cn_stream **out, cenote_error *err) {
-    CN_AUTO(cn_batch) taken = CN_MOVE(*batch);
-    single *stream;
-    CN_SET(stream, malloc(sizeof *stream), err);
-    *stream = (single){{single_next, single_close}, CN_MOVE(taken)};
-    *out = &stream->base;
-    return CENOTE_OK;
-}
-
-typedef struct {
-    cn_stream base;
     cenote_context *context;
     cn_stream *input;
     uint64_t rows_left;

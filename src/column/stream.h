@@ -25,8 +25,6 @@ static inline void cn_stream_close(cn_stream *stream) {
 typedef cn_stream *cn_stream_ref;
 static inline void cn_stream_ref_clear(cn_stream_ref *stream) { cn_stream_close(CN_MOVE(*stream)); }
 
-/* Yields one batch, which it takes, or nothing if that has no rows. */
-CN_CHECKED cenote_status cn_stream_of_batch(cn_batch *batch, cn_stream **out, cenote_error *err);
 /* Ends after `limit` rows, and closes its input then. */
 CN_CHECKED cenote_status cn_stream_limit(cenote_context *context, cn_stream *input, uint64_t limit, cn_stream **out,
                                          cenote_error *err);

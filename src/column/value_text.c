@@ -31,13 +31,6 @@ cn_excerpt cn_text_excerpt(cn_bytes text) {
     return excerpt;
 }
 
-bool cn_text_to_bool(cn_bytes text, bool *out) {
-    bool value = cn_equal_ignoring_case(text, "true");
-    if (!value && !cn_equal_ignoring_case(text, "false")) return false;
-    *out = value;
-    return true;
-}
-
 bool cn_bytes_fit(const cn_type *type, cn_bytes bytes) {
     if (type->id > CN_TYPE_VARBINARY || bytes.size <= (size_t)type->length) return true;
     return cn_type_is_string(type) && cn_utf8_prefix_size(bytes, (size_t)type->length) == bytes.size;

@@ -6,7 +6,6 @@
 
 /* The parsers take the whole text or return false: for other text, a value out of range, or one that would lose
  * digits. They are quick enough to be called for each cell. */
-bool cn_text_to_bool(cn_bytes text, bool *out);
 bool cn_text_to_int(cn_bytes text, int64_t *out);
 /* Correctly rounded. "NaN", "Infinity" and "inf" are numbers; one too large for the type is not. */
 bool cn_text_to_double(cn_bytes text, double *out);

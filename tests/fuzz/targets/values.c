@@ -7,6 +7,7 @@
 #include "fuzz.h"
 #include "meta/paths.h"
 #include "meta/row.h"
+#include "support/expression_text.h"
 
 enum { MAX_SCALARS = 16 };
 
@@ -18,7 +19,7 @@ cenote_status fuzz_predicate(fuzz_trial *trial) {
     CN_AUTO(cn_buffer) text = {0};
     if (cn_expression_parse_assignments(sql, &trial->arena, &expression, NULL) != CENOTE_OK)
         CN_TRY(cn_expression_parse(sql, &trial->arena, &expression, trial->err));
-    CN_TRY(cn_expression_format(expression, &text, trial->err));
+    CN_TRY(expression_text(expression, &text, trial->err));
     CN_ASSERT(cn_expression_parse(cn_buffer_text(&text), &trial->arena, &again, NULL) == CENOTE_OK);
     CN_TRY(cn_expression_bind(expression, type, &trial->arena, &predicate, trial->err));
     if (!predicate) return CENOTE_OK;

@@ -194,12 +194,29 @@ static void long_arrays_are_cut(void **state) {
     }
 }
 
+typedef struct {
+    cn_stream base;
+    cn_batch batch;
+} single;
+
+static cenote_status single_next(cn_stream *self, cn_batch *out, cenote_error *err) {
+    (void)err;
+    single *stream = (single *)self;
+    if (stream->batch.length) *out = CN_MOVE(stream->batch);
+    return CENOTE_OK;
+}
+
+static void single_close(cn_stream *self) {
+    cn_batch_clear(&((single *)self)->batch);
+    free(self);
+}
+
 static struct ArrowArrayStream exported(const cn_type *row, const char *rows) {
-    cn_batch batch = sample_column(row, rows);
-    cn_stream *stream = NULL;
+    single *stream = malloc(sizeof *stream);
+    CN_ASSERT(stream);
+    *stream = (single){{single_next, single_close}, sample_column(row, rows)};
     struct ArrowArrayStream out = {0};
-    SAMPLE_OK(cn_stream_of_batch(&batch, &stream, &sample.error));
-    SAMPLE_OK(cn_arrow_export_stream(sample.context, row, stream, &out, &sample.error));
+    SAMPLE_OK(cn_arrow_export_stream(sample.context, row, &stream->base, &out, &sample.error));
     return out;
 }
 

@@ -1,6 +1,7 @@
 /* Filters: SQL's meaning by example, and the agreement of the three ways to apply one. */
 #include "column/expression.h"
 #include "column/gather.h"
+#include "support/expression_text.h"
 #include "support/sample_columns.h"
 
 #include <math.h>
@@ -115,7 +116,7 @@ static const cn_predicate *bound(const char *sql) {
 
 static const char *rendered(const cn_expression *expression) {
     CN_AUTO(cn_buffer) text = {0};
-    SAMPLE_OK(cn_expression_format(expression, &text, &sample.error));
+    SAMPLE_OK(expression_text(expression, &text, &sample.error));
     return cn_arena_text(&sample.arena, cn_buffer_text(&text));
 }
 
