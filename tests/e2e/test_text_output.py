@@ -79,7 +79,7 @@ def test_no_format_sends_controls_to_a_terminal(controls, name, destination):
 
 
 def test_following_changes_sends_no_controls_to_a_terminal(controls):
-    with Terminal(controls, "changes", "t", "--follow", "--from", "0", stderr=None) as terminal:
+    with Terminal(controls, "changes", "t", "--follow", stderr=None) as terminal:
         terminal.answer(">", "")
     assert_harmless(terminal.screen)
 

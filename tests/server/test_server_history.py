@@ -89,7 +89,7 @@ def test_branches_and_the_guarded_fast_forward(server, table):
     for name, status in [("a", 200), ("b", 200), ("a", 409), ("main", 400), ("12", 400)]:
         server("POST", path, {"branch": name, "fromTag": "first"}, status=status)
     assert "already exists" in cenote("branch", "rename", table, "b", "a", "--dry-run", status=1).stderr
-    assert "does not exist" in cenote("branch", "rename", table, "x", "c", "--dry-run", status=1).stderr
+    assert "no branch 'x'" in cenote("branch", "rename", table, "x", "c", "--dry-run", status=1).stderr
     cenote("branch", "rename", table, "b", "c", "--dry-run")
     server("POST", f"{path}/b/rename", {"toBranch": "c"})
     assert sorted(server("GET", path)["branches"]) == ["a", "c"]
