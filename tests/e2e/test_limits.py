@@ -1,4 +1,8 @@
-"""Each limit of docs/guarantees.md refuses a small file that passes it, by name and within 1 GiB of memory."""
+"""Each limit of docs/guarantees.md refuses a small file that passes it, by name and within 1 GiB of memory.
+
+Other tests have the rest: test_variant.c a VARIANT's depth, test_vector_limit.c the rows under a deletion vector, and
+those of the servers a request's size.
+"""
 
 import gzip
 import json
@@ -75,6 +79,11 @@ def orc_footer(mebibytes):
     return b"ORC" + footer + postscript + bytes([len(postscript)])
 
 
+def orc_chunks(size):
+    postscript = proto((1, 0), (2, 5), (3, size), (8000, b"ORC"))
+    return b"ORC" + postscript + bytes([len(postscript)])
+
+
 def proto(*fields):
     """Pairs of a field's number, and a number or bytes."""
     return b"".join(
@@ -111,17 +120,24 @@ def avro(kind, block=b""):
     return b"Obj\1\4" + b"".join(map(text, entries)) + b"\0" + b"s" * 16 + b"\2" + text(block) + b"s" * 16
 
 
+def avro_header(mebibytes):
+    return avro('"int"' + " " * (mebibytes * MIB), pa.compress(b"\2", "zstd", asbytes=True))
+
+
 FILES = {
     "page.parquet": (lambda: parquet_page(1025), "past the limit of 1024 MiB"),
     "list.parquet": (lambda: parquet_list(2**31 - 1), "past the limit of 33554432 elements"),
     "deep.parquet": (lambda: parquet_nesting(5000), "nest more than 64 deep"),
     "footer.orc": (lambda: orc_footer(2000), "past the limit of 256 MiB"),
+    "chunk.orc": (lambda: orc_chunks(8 * MIB + 1), "past the limit of 8 MiB"),
     "dictionary.orc": (lambda: orc_claim([ORC_STRING], 1, 2_000_000_000), "past the limit of 67108864"),
     "string.orc": (lambda: orc_claim([ORC_STRING], 2_000_000_000), "a stream ends"),
     "list.orc": (lambda: orc_claim([ORC_LIST, ORC_LONG], 2_000_000_000), "a stream ends"),
     "lists.orc": (lambda: orc_claim([ORC_LIST, ORC_LIST, ORC_STRING], 2_000_000_000), "a stream ends"),
+    "header.avro": (lambda: avro_header(64), "past the limit of 64 MiB"),
     "block.avro": (lambda: avro('"bytes"', zstd_run(2000)), "more than 268435456 bytes"),
-    "deep.avro": (lambda: avro('{"type": "array", "items": ' * 500 + '"int"' + "}" * 500), "nests too deeply"),
+    "deep.avro": (lambda: avro('{"type": "array", "items": ' * 63 + '"int"' + "}" * 63), "past the limit of 64 levels"),
+    "deeper.avro": (lambda: avro('{"type": "array", "items": ' * 500 + '"int"' + "}" * 500), "limit of 64 levels"),
     "header.csv.zst": (lambda: zstd_run(2000, b"x"), "no row ends in the first 8192 KiB"),
     "row.csv.zst": (lambda: pa.compress(b"v\n1\n", "zstd", asbytes=True) + zstd_run(2000, b"x"), "than 256 MiB"),
     "row.jsonl.gz": (lambda: gzip.compress(b'{"v": "') + gzip.compress(b"x" * MIB) * 2000, "longer than 256 MiB"),
@@ -146,6 +162,37 @@ def test_the_same_files_are_read_within_the_limits(cenote):
     assert cenote.rows("cat", "page.parquet") == [{"v": ""}]
     (cenote.folder / "list.parquet").write_bytes(parquet_list(1000))
     assert cenote.rows("cat", "list.parquet") == [{"v": [0] * 1000}]
+    (cenote.folder / "header.avro").write_bytes(avro_header(3))
+    assert cenote.rows("cat", "header.avro") == [{"v": 1}]
+
+
+@pytest.mark.parametrize("file_format", ["parquet", "avro"])
+@pytest.mark.parametrize(
+    ("opening", "wrap", "count"),
+    [
+        ("ARRAY<", lambda value: [value], 62),
+        ("ROW<f ", lambda value: {"f": value}, 62),
+        ("MAP<STRING, ", lambda value: {"k": value}, 31),
+    ],
+    ids=["arrays", "rows", "maps"],
+)
+def test_the_deepest_type_is_read_back(cenote, file_format, opening, wrap, count):
+    def columns(count):
+        return f"v {opening * count}INT{'>' * count}"
+
+    assert "deeper than 64 levels" in refusal(cenote, "create", "t", "--schema", columns(count + 1))
+    value = 7
+    for _ in range(count):
+        value = wrap(value)
+    cenote.create("t", columns(count), options={"file.format": file_format})
+    cenote.write("t", [{"v": value}])
+    assert cenote.read("t") == [{"v": value}]
+
+
+def test_a_schema_that_avro_could_not_read_back_is_not_written(cenote):
+    pyarrow.parquet.write_table(pa.table({"v": [{f"f{n}": 1 for n in range(22_000)}]}), cenote.folder / "v.parquet")
+    assert "limit of 65536 types" in cenote("cat", "v.parquet", "--output", "v.avro", status=1).stderr
+    assert not (cenote.folder / "v.avro").exists()
 
 
 def test_a_parquet_footer_past_the_limit_is_not_read(cenote):

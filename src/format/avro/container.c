@@ -43,6 +43,13 @@ static cenote_status read_metadata(cn_avro_input *in, cn_bytes *schema, cn_bytes
     }
 }
 
+bool cn_avro_header_is_unfinished(cn_bytes start) {
+    if (start.size < 4 || memcmp(start.data, CN_AVRO_MAGIC, 4) != 0) return false;
+    cn_avro_input in = {.cursor = {start.data, start.size, 4}};
+    cn_bytes schema, codec;
+    return read_metadata(&in, &schema, &codec, NULL) != CENOTE_OK || cn_cursor_left(&in.cursor) < CN_AVRO_SYNC_BYTES;
+}
+
 cenote_status cn_avro_header_read(cn_cursor *file, cn_arena *arena, cn_avro_header *out, cenote_error *err) {
     cn_avro_input in = {.cursor = *file};
     const uint8_t *magic, *sync;

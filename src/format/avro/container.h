@@ -17,6 +17,8 @@ typedef struct {
 } cn_avro_header;
 
 CN_CHECKED cenote_status cn_avro_header_read(cn_cursor *file, cn_arena *arena, cn_avro_header *out, cenote_error *err);
+/* Whether the bytes start a header and do not reach its end. */
+bool cn_avro_header_is_unfinished(cn_bytes start);
 
 typedef struct {
     uint64_t record_count;

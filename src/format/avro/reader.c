@@ -211,17 +211,21 @@ static void reader_close(cn_reader *base) {
     free(base);
 }
 
-/* The header does not give its size, so one that fails to parse is tried again with more of the file. */
+/* The header does not give its size, so more of the file is read until it ends. */
 static cenote_status read_header(avro_reader *self, cenote_error *err) {
     CN_AUTO(cn_buffer) head = {0};
     uint64_t offset = 0;
     for (size_t wanted = (size_t)64 << 10;; wanted *= 32) {
         CN_TRY(fill(self->file, &offset, &head, wanted, err));
-        cn_cursor cursor = cn_cursor_over(cn_buffer_bytes(&head));
-        cenote_status status = cn_avro_header_read(&cursor, &self->arena, &self->header, err);
-        self->data_offset = cursor.pos;
-        if (status != CENOTE_CORRUPT || head.size < wanted || wanted >= MAX_HEADER_BYTES) return status;
+        if (head.size < wanted || !cn_avro_header_is_unfinished(cn_buffer_bytes(&head))) break;
+        if (wanted >= MAX_HEADER_BYTES)
+            return cn_fail(err, CENOTE_CORRUPT, "the Avro header runs past the limit of %zu MiB",
+                           MAX_HEADER_BYTES >> 20);
     }
+    cn_cursor cursor = cn_cursor_over(cn_buffer_bytes(&head));
+    CN_TRY(cn_avro_header_read(&cursor, &self->arena, &self->header, err));
+    self->data_offset = cursor.pos;
+    return CENOTE_OK;
 }
 
 cenote_status cn_avro_open_reader(cenote_context *context, cn_file *file, cn_reader **out, cenote_error *err) {
@@ -230,7 +234,8 @@ cenote_status cn_avro_open_reader(cenote_context *context, cn_file *file, cn_rea
     *self = (avro_reader){{.row_count = -1, .read = reader_read, .close = reader_close}, context, .file = file};
     CN_AUTO(cn_reader_ref) reader = &self->base;
     CN_TRY(cn_context(read_header(self, err), err, "%s", cn_file_path(file)));
-    CN_TRY(cn_avro_file_type(self->header.schema, &self->arena, &self->base.type, err));
+    CN_TRY(cn_context(cn_avro_file_type(self->header.schema, &self->arena, &self->base.type, err), err, "%s",
+                      cn_file_path(file)));
     *out = CN_MOVE(reader);
     return CENOTE_OK;
 }

@@ -4,8 +4,6 @@
 #include "base/json_load.h"
 #include "base/map.h"
 
-/* A map takes two levels of a cn_type. */
-#define MAX_DEPTH (CN_MAX_TYPE_DEPTH - 2)
 #define MAX_WEIGHT 65536
 
 typedef struct {
@@ -35,6 +33,12 @@ static const char *text_of(const json_t *object, const char *key) {
 static const char *qualify(parser *self, const char *space, const char *name) {
     if (strchr(name, '.') || !*space) return cn_arena_text(self->arena, name);
     return cn_arena_printf(self->arena, "%s.%s", space, name);
+}
+
+cenote_status cn_avro_check_depth(size_t depth, cenote_error *err) {
+    if (depth <= CN_MAX_TYPE_DEPTH) return CENOTE_OK;
+    return cn_fail(err, CENOTE_UNSUPPORTED, "the Avro schema nests too deeply, past the limit of %d levels",
+                   CN_MAX_TYPE_DEPTH);
 }
 
 static cenote_status parse_node(parser *self, const json_t *json, const char *space, size_t level,
@@ -105,13 +109,14 @@ static cenote_status parse_children(parser *self, const json_t *json, const char
         weight += child->weight;
         depth = CN_MAX(depth, child->depth);
         all_empty &= child->may_be_empty;
-        if (weight > MAX_WEIGHT) return cn_fail(err, CENOTE_UNSUPPORTED, "the Avro schema is too large");
+        if (weight > MAX_WEIGHT)
+            return cn_fail(err, CENOTE_UNSUPPORTED, "the Avro schema is too large, past the limit of %d types",
+                           MAX_WEIGHT);
     }
     node->weight = weight;
     node->depth = depth + (node->kind == CN_AVRO_MAP ? 2 : cn_avro_unwrap(node) == node);
     node->may_be_empty = node->kind == CN_AVRO_RECORD && all_empty;
-    if (node->depth > MAX_DEPTH) return cn_fail(err, CENOTE_UNSUPPORTED, "the Avro schema nests too deeply");
-    return CENOTE_OK;
+    return cn_avro_check_depth(node->depth, err);
 }
 
 static cenote_status parse_members(parser *self, const json_t *json, const char *space, size_t level,
@@ -143,7 +148,7 @@ static cenote_status parse_members(parser *self, const json_t *json, const char 
 
 static cenote_status parse_node(parser *self, const json_t *json, const char *space, size_t level,
                                 const cn_avro_node **out, cenote_error *err) {
-    if (level > 2 * MAX_DEPTH) return cn_fail(err, CENOTE_UNSUPPORTED, "the Avro schema nests too deeply");
+    CN_TRY(cn_avro_check_depth(level / 2, err)); /* each type may be inside a union with null */
     int kind = CN_AVRO_UNION;
     if (!json_is_array(json)) {
         const json_t *type = json_is_object(json) ? json_object_get(json, "type") : json;

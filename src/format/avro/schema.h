@@ -53,4 +53,7 @@ CN_CHECKED cenote_status cn_avro_file_type(const cn_avro_node *schema, cn_arena 
 /* Appends the schema that Java gives a data file of this ROW, or refuses a type that Java does. */
 CN_CHECKED cenote_status cn_avro_schema_format(const cn_type *row, cn_buffer *out, cenote_error *err);
 
+/* `depth` counts levels as a cn_type does. */
+CN_CHECKED cenote_status cn_avro_check_depth(size_t depth, cenote_error *err);
+
 #endif

@@ -102,6 +102,7 @@ cenote_status cn_avro_file_type(const cn_avro_node *schema, cn_arena *arena, con
         CN_SET(*out, row_type(&self, record), err);
         return CENOTE_OK;
     }
+    CN_TRY(cn_avro_check_depth(schema->depth + 1, err));
     cn_field *field;
     CN_NEW(field, arena, 1, err);
     *field = (cn_field){.name = "value", .id = CN_NO_FIELD_ID};

@@ -85,10 +85,18 @@ static void writer_close(cn_writer *base) {
     free(self);
 }
 
+/* A schema past the reader's limits would make a file that cannot be read back. */
+static cenote_status check_readable(cn_bytes schema, cenote_error *err) {
+    CN_AUTO(cn_arena) arena = {0};
+    const cn_avro_node *parsed;
+    return cn_avro_schema_parse(schema, &arena, &parsed, err);
+}
+
 cenote_status cn_avro_open_writer(cenote_context *context, const cn_write_spec *spec, cn_output output, cn_writer **out,
                                   cenote_error *err) {
     CN_AUTO(cn_buffer) schema = {0};
     CN_TRY(cn_avro_schema_format(spec->type, &schema, err));
+    CN_TRY(check_readable(cn_buffer_bytes(&schema), err));
     int64_t level;
     CN_TRY(cn_options_int(spec->options, "file.compression.zstd-level", 1, &level, err));
 

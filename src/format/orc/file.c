@@ -115,9 +115,11 @@ static cenote_status read_footer(cn_orc_file *file, cenote_error *err) {
                        script.version.items[0]);
     CN_TRY(choose_codec(script.codec, &file->codec, err));
     uint64_t end = file->size_bytes - 1 - script_bytes;
-    if (script.footer_bytes > end || script.statistics_bytes > end - script.footer_bytes ||
-        (file->codec != CN_CODEC_NONE && script.chunk_bytes > MAX_CHUNK_BYTES))
+    if (script.footer_bytes > end || script.statistics_bytes > end - script.footer_bytes)
         return cn_fail(err, CENOTE_CORRUPT, "the postscript gives impossible sizes");
+    if (file->codec != CN_CODEC_NONE && script.chunk_bytes > MAX_CHUNK_BYTES)
+        return cn_fail(err, CENOTE_CORRUPT, "the compression chunks are past the limit of %d MiB",
+                       MAX_CHUNK_BYTES >> 20);
     file->chunk_bytes = (size_t)script.chunk_bytes;
     file->writer = (cn_orc_writer){true, script.writer_version};
     cn_range footer = {end - script.footer_bytes, script.footer_bytes};

@@ -69,11 +69,26 @@ static void test_shared_items_do_not_multiply(void **state) {
     assert_null(json_of((cn_bytes){value, sizeof value}, KEYS));
 }
 
+static void test_nesting_is_printed_up_to_the_limit(void **state) {
+    (void)state;
+    enum { LIMIT = 1000, HEAD = 6 };
+    uint8_t value[(LIMIT + 1) * HEAD + 1] = {0};
+    for (size_t at = 0; at + 1 < sizeof value; at += HEAD) {
+        size_t inner_size = sizeof value - at - HEAD;
+        memcpy(value + at, (uint8_t[]){7, 1, 0, 0, (uint8_t)inner_size, (uint8_t)(inner_size >> 8)}, HEAD);
+    }
+    const char *deepest = json_of((cn_bytes){value + HEAD, sizeof value - HEAD}, KEYS);
+    assert_non_null(deepest);
+    assert_int_equal(strspn(deepest, "["), LIMIT);
+    assert_null(json_of((cn_bytes){value, sizeof value}, KEYS));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SAMPLE_TEST(test_each_kind_of_value_and_no_part_of_one),
         SAMPLE_TEST(test_damage_is_found),
         SAMPLE_TEST(test_shared_items_do_not_multiply),
+        SAMPLE_TEST(test_nesting_is_printed_up_to_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
