@@ -43,8 +43,8 @@ enum {
      * contradict it (CENOTE_INVALID); `schema` is not compared. With neither `columns` nor `schema`, a missing
      * table is CENOTE_NOT_FOUND. */
     CENOTE_IF_MISSING = 1,
-    /* The table comes into being with the first commit through the returned handle, so a write that fails leaves
-     * no table behind. */
+    /* The table comes into being with the first commit through the returned handle, so a write that fails before
+     * its commit leaves no table behind. */
     CENOTE_ON_COMMIT = 2,
     CENOTE_WITH_DATABASE = 4, /* also create the table's database, if it is missing */
     CENOTE_IF_EXISTS = 8,     /* what is already gone is no error */

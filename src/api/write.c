@@ -82,6 +82,13 @@ static cenote_status settle_table(cenote_table *table, const cenote_write_option
     return CENOTE_OK;
 }
 
+/* A table that was created for a commit is not dropped when that fails: see I1 in catalog/tables.c. */
+static cenote_status after_settling(cenote_status status, const cenote_table *table, bool was_staged) {
+    if (status != CENOTE_OK && status != CENOTE_OUTCOME_UNKNOWN && was_staged && !cn_api_table_is_staged(table))
+        cn_catalog_warn_of_empty_table(table->catalog);
+    return status;
+}
+
 static cenote_status keep_options(cenote_writer *self, cenote_write_options given, cenote_error *err) {
     cenote_write_options *kept = &self->options;
     *kept = given;
@@ -160,9 +167,10 @@ cenote_status cenote_writer_write(cenote_writer *writer, struct ArrowArrayStream
 static cenote_status finish_and_commit(cenote_writer *writer, cenote_commit_result *result, cenote_error *err) {
     cn_messages messages;
     CN_TRY(cn_table_writer_finish(writer->writer, &messages, err));
+    bool was_staged = cn_api_table_is_staged(writer->table);
     CN_TRY(settle_table(writer->table, &writer->options, err));
     cn_commit_result done;
-    CN_TRY(cn_table_writer_commit(writer->writer, &done, err));
+    CN_TRY(after_settling(cn_table_writer_commit(writer->writer, &done, err), writer->table, was_staged));
     cn_upkeep_after_commit(writer->table->table, &done);
     return cn_api_report_commit(&done, result, err);
 }
@@ -280,10 +288,13 @@ cenote_status cenote_table_commit(cenote_table *table, const cenote_bytes *messa
     CN_AUTO(cn_arena) arena = {0};
     cn_messages parsed;
     CN_TRY(parse_messages(messages, message_count, &arena, &parsed, err));
+    bool was_staged = cn_api_table_is_staged(table);
     CN_TRY(settle_table(table, &given, err));
     cn_commit_result done;
     bool is_plain = cn_schema_is_plain(&table->table->schema);
-    CN_TRY((is_plain ? cn_plain_table_commit : cn_table_commit)(table->table, parsed, &given, &done, err));
+    cenote_status status =
+        (is_plain ? cn_plain_table_commit : cn_table_commit)(table->table, parsed, &given, &done, err);
+    CN_TRY(after_settling(status, table, was_staged));
     if (!is_plain) cn_upkeep_after_commit(table->table, &done);
     return cn_api_report_commit(&done, result, err);
 }

@@ -54,18 +54,15 @@ static bool is_data_directory(const char *name, const cn_schema *schema) {
     return schema->partition_keys.count > 0 && strchr(name, '=');
 }
 
-cenote_status cn_table_directory_delete(const cn_site *site, cenote_error *err) {
+static cenote_status delete_children(const cn_site *site, const cn_schema *schema, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
-    cn_schema schema;
-    cenote_status status = cn_schema_latest(site, &arena, &schema, err);
-    if (status == CENOTE_IO || status == CENOTE_DENIED || status == CENOTE_NO_MEMORY) return status;
     for (size_t i = 0; i < CN_COUNT(metadata_directories); i++)
         CN_TRY(delete_child(site, metadata_directories[i], err));
     cn_listing listing;
     CN_TRY(cn_store_list(site->store, site->root, false, &arena, &listing, err));
     const char *kept = NULL;
     for (const cn_entry *entry = listing.items; entry < listing.items + listing.count; entry++) {
-        if (entry->is_directory && is_data_directory(entry->name, status == CENOTE_OK ? &schema : NULL))
+        if (entry->is_directory && is_data_directory(entry->name, schema))
             CN_TRY(delete_child(site, entry->name, err));
         else if (strcmp(entry->name, "schema") != 0)
             kept = entry->name;
@@ -76,4 +73,13 @@ cenote_status cn_table_directory_delete(const cn_site *site, cenote_error *err) 
     else
         cn_store_prune_directory(site->store, site->root);
     return CENOTE_OK;
+}
+
+cenote_status cn_table_directory_delete(const cn_site *site, cenote_error *err) {
+    CN_AUTO(cn_arena) arena = {0};
+    cn_schema schema;
+    cenote_status status = cn_schema_latest(site, &arena, &schema, err);
+    if (status == CENOTE_IO || status == CENOTE_DENIED || status == CENOTE_NO_MEMORY) return status;
+    return cn_context(delete_children(site, status == CENOTE_OK ? &schema : NULL, err), err,
+                      "the drop stopped part way; run it again");
 }

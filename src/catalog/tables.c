@@ -113,11 +113,16 @@ cenote_status cn_catalog_make_table(cenote_catalog *catalog, const cn_identifier
     return status == CENOTE_EXISTS && may_open ? open_existing(name, creation, out, err) : status;
 }
 
+void cn_catalog_warn_of_empty_table(const cenote_catalog *catalog) {
+    cn_log(catalog->context, CENOTE_LOG_WARNING, "the new table may stay, without these rows");
+}
+
 cenote_status cn_catalog_settle_table(cenote_catalog *catalog, const cn_identifier *identifier, const cn_table *table,
                                       cn_birth birth, cenote_error *err) {
     uint64_t flags = birth.with_database ? CENOTE_WITH_DATABASE : 0;
     cenote_status status = cn_catalog_create_table(catalog, identifier, &table->schema, flags, err);
     /* Whatever became of the schema, the rows are certainly not committed. */
+    if (status == CENOTE_OUTCOME_UNKNOWN) cn_catalog_warn_of_empty_table(catalog);
     if (status == CENOTE_OUTCOME_UNKNOWN && err) err->code = CENOTE_IO;
     if (status != CENOTE_EXISTS) return status == CENOTE_OUTCOME_UNKNOWN ? CENOTE_IO : status;
     CN_AUTO(cn_table_ref) rival = NULL;

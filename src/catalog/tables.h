@@ -29,6 +29,8 @@ CN_CHECKED cenote_status cn_catalog_make_table(cenote_catalog *catalog, const cn
 /* Creates a staged table. If it has been created meanwhile, by anyone, with another schema: CENOTE_CONFLICT. */
 CN_CHECKED cenote_status cn_catalog_settle_table(cenote_catalog *catalog, const cn_identifier *identifier,
                                                  const cn_table *table, cn_birth birth, cenote_error *err);
+/* For when a staged table may have been created, and its first commit has failed. */
+void cn_catalog_warn_of_empty_table(const cenote_catalog *catalog);
 /* Removes the directories that an abandoned write to a staged table has left empty. */
 void cn_catalog_tidy_table(const cn_table *table, cn_birth birth);
 

@@ -167,7 +167,7 @@ cenote_status cn_history_drop_branch(const cn_site *site, cn_commit_lock *lock, 
     CN_TRY(find_removable(site, name, &arena, &branch, err));
     if (dry_run) return CENOTE_OK;
     CN_TRY(list_roots(&branch, &arena, &released, err));
-    CN_TRY(delete_branch(&editor, &branch, err));
+    CN_TRY(cn_context(delete_branch(&editor, &branch, err), err, "the drop stopped part way; run it again"));
     cenote_error problem;
     if (cn_forward_traces_prune(&editor, &problem) != CENOTE_OK)
         cn_log(site->context, CENOTE_LOG_INFO, "traces of fast-forwards are left behind: %s", problem.message);

@@ -54,6 +54,10 @@ def traced(cenote, arguments, *flags):
     )
 
 
+def traced_calls(cenote):
+    return Counter(re.findall(r"^(\w+)\((?![12],)", (cenote.folder / "trace").read_text(), re.MULTILINE))
+
+
 def state(cenote):
     snapshots = cenote.table_path("t").glob("snapshot/snapshot-*")
     return max(int(path.name.rpartition("-")[2]) for path in snapshots), sorted(cenote("read", "t").stdout.split())
@@ -66,7 +70,7 @@ def test_a_fault_at_any_call_leaves_the_old_or_the_new_table(cenote, table, name
     old = state(cenote)
     assert traced(cenote, COMMANDS[name], "-e", f"trace={CHANGING_CALLS}").returncode == 0
     new = state(cenote)
-    calls = Counter(re.findall(r"^(\w+)\((?![12],)", (cenote.folder / "trace").read_text(), re.MULTILINE))
+    calls = traced_calls(cenote)
     statuses, states = set(), []
     for call, count in calls.items():
         for number in range(1, count + 1):
@@ -81,6 +85,32 @@ def test_a_fault_at_any_call_leaves_the_old_or_the_new_table(cenote, table, name
     assert old in states
     assert new in states
     assert statuses - {0}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_in_a_write_that_creates_leaves_no_rows_or_all(cenote, fault):
+    """The schema and the snapshot are two files, so a stop between them leaves an empty table, which must be told."""
+    need(shutil.which("strace") and traced(cenote, ["--version"]).returncode == 0, "strace, and leave to trace")
+    (cenote.folder / "rows.csv").write_text("id,v\n3,e\n4,f\n")
+    command = ("write", "t", "rows.csv", "--create", "--primary-key", "id")
+    missing, empty, full = None, [], [{"id": 3, "v": "e"}, {"id": 4, "v": "f"}]
+    allowed = {0: [full], 1: [missing], 130: [missing], 4: [missing, empty, full], -9: [missing, empty, full]}
+    assert traced(cenote, command, "-e", f"trace={CHANGING_CALLS}").returncode == 0
+    states = []
+    for call, count in traced_calls(cenote).items():
+        for number in range(1, count + 1):
+            shutil.rmtree(cenote.warehouse)
+            done = traced(cenote, command, "-s", "200", "-e", f"inject={call}:{FAULTS[fault].format(number)}")
+            states.append(cenote.read("t") if (cenote.table_path("t") / "schema/schema-0").exists() else missing)
+            said = (cenote.folder / "trace").read_text()  # the full disk refuses standard error too
+            told = [empty] if done.returncode and "the new table may stay" in said else []
+            assert states[-1] in allowed[done.returncode] + told, (call, number, done.returncode, done.stderr)
+            if states[-1] != full:
+                cenote(*command)
+                assert cenote.read("t") == full
+            cenote("verify", "t")
+    assert missing in states
+    assert full in states
 
 
 def test_a_killed_write_blocks_nobody_and_vacuum_takes_its_files(cenote, table):

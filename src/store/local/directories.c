@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -50,9 +51,12 @@ static cenote_status sync_directory(const char *directory, cenote_error *err) {
     return synced ? CENOTE_OK : cn_fail_errno(err, number, "sync", directory);
 }
 
+/* It allocates nothing, because the change that it follows has already been made. */
 cenote_status cn_local_sync_name(const char *path, size_t new_levels, cenote_error *err) {
-    CN_AUTO_FREE char *directory = NULL;
-    CN_SET(directory, strdup(path), err);
+    char directory[PATH_MAX];
+    size_t size = strlen(path) + 1;
+    if (size > sizeof directory) return cn_fail_errno(err, ENAMETOOLONG, "sync", path);
+    memcpy(directory, path, size);
     for (size_t level = 0; level <= new_levels && cut_to_parent(directory); level++)
         CN_TRY(sync_directory(directory, err));
     return CENOTE_OK;

@@ -1,6 +1,7 @@
 /* Fails the allocations of a call, one at a time. The call must end without a crash or a leak, say truly whether it
  * took effect, and leave the table whole, at its old or its new state. Of the allocations that come from one chain of
- * callers only the first is failed, unless CENOTE_EVERY_ALLOCATION is set. */
+ * callers only the first is failed, unless CENOTE_EVERY_ALLOCATION is set. A call of several steps may stop between
+ * them, and must then reach the new state when it is made again. */
 #include "api/table.h"
 #include "support/lake.h"
 
@@ -9,6 +10,7 @@
 #include <jansson.h>
 #include <stdio.h>
 #include <unistd.h>
+#include <utime.h>
 
 enum { CHAIN_FRAMES = 8, MAX_CHAINS = 1 << 14 };
 
@@ -56,7 +58,17 @@ typedef struct {
     const char *key; /* the primary key, or NULL */
     cenote_option options[4];
     void (*prepare)(lake *self, cenote_table *table); /* or NULL */
+    bool has_steps;
+    bool tidies_up; /* afterwards, which makes most of its allocations, and whose failure is only a warning */
 } scenario;
+
+/* A table on the disk, with one thread so that the allocations of a call always come in one order. */
+static struct {
+    const scenario *scenario;
+    cenote_context *context;
+    cenote_store *store;
+    char path[64];
+} disk;
 
 static cenote_status upsert(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
     return cenote_table_write(table, rows, NULL, NULL, err);
@@ -112,28 +124,126 @@ static cenote_status merge(cenote_table *table, struct ArrowArrayStream *rows, c
     return cenote_table_merge_branch(table, "merged", NULL, NULL, err);
 }
 
-static const scenario scenarios[] = {
-    {"upsert", upsert, "id", {{0}}, NULL},
-    {"append to Avro with an index",
-     upsert,
-     NULL,
-     {{"file.format", "avro"}, {"file-index.bitmap.columns", "id"}},
-     NULL},
-    {"update with deletion vectors", update, NULL, {{"deletion-vectors.enabled", "true"}}, NULL},
-    {"compact", compact, "id", {{"bucket", "1"}}, NULL},
-    {"add a column", add_column, NULL, {{0}}, NULL},
-    {"restore", restore, NULL, {{0}}, NULL},
-    {"expire", expire, NULL, {{0}}, NULL},
-    {"merge a branch", merge, NULL, {{0}}, fork_twice},
-};
+static cenote_status read_all(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    cenote_scan_options options = CENOTE_SCAN_OPTIONS_INIT;
+    options.where = "id > 1 OR name LIKE 'q%'";
+    struct ArrowArrayStream stream;
+    struct ArrowArray batch;
+    int64_t id_sum = 0;
+    int code;
+    CN_TRY(cenote_table_read(table, &options, &stream, err));
+    while ((code = stream.get_next(&stream, &batch)) == 0 && batch.release) {
+        const int64_t *ids = batch.children[0]->buffers[1];
+        for (int64_t row = 0; row < batch.length; row++) id_sum += ids[batch.children[0]->offset + row];
+        batch.release(&batch);
+    }
+    cenote_status status = code ? cenote_stream_error(&stream, code, err) : CENOTE_OK;
+    stream.release(&stream);
+    if (status == CENOTE_OK) assert_int_equal(id_sum, 2 + 3);
+    return status;
+}
 
-/* A table on the disk, with one thread so that the allocations of a call always come in one order. */
-static struct {
-    const scenario *scenario;
-    cenote_context *context;
-    cenote_store *store;
-    char path[64];
-} disk;
+static void leave_stray_file(lake *self, cenote_table *table) {
+    (void)table;
+    const char *path = cn_arena_printf(&self->arena, "%s/bucket-0/data-stray-0.parquet", disk.path);
+    LAKE_OK(cn_store_put(disk.store, path, cn_bytes_of("stray"), CN_PUT_FRESH, &self->err));
+    assert_int_equal(utime(path, &(struct utimbuf){1, 1}), 0);
+}
+
+static cenote_status vacuum(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    return cenote_table_vacuum(table, NULL, NULL, NULL, err);
+}
+
+static cenote_status create_tag(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    return cenote_table_create_tag(table, "t", NULL, 0, err);
+}
+
+static void tag_and_write(lake *self, cenote_table *table) {
+    LAKE_OK(create_tag(table, NULL, &self->err));
+    LAKE_OK(upsert(table, lake_rows(self, LAKE_COLUMNS, "5,f"), &self->err));
+}
+
+/* Only the tag then keeps the files that the compaction replaced. */
+static void tag_and_expire(lake *self, cenote_table *table) {
+    LAKE_OK(create_tag(table, NULL, &self->err));
+    LAKE_OK(compact(table, NULL, &self->err));
+    LAKE_OK(expire(table, NULL, &self->err));
+}
+
+static cenote_status drop_tag(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    return cenote_table_drop_tag(table, "t", 0, err);
+}
+
+static cenote_status roll_back(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    cenote_rollback_options options = CENOTE_ROLLBACK_OPTIONS_INIT;
+    options.snapshot_id = 1;
+    return cenote_table_rollback(table, &options, NULL, NULL, err);
+}
+
+static cenote_status create_branch(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    cenote_branch_options at_latest = {sizeof at_latest, NULL, true};
+    return cenote_table_create_branch(table, "b", &at_latest, 0, err);
+}
+
+static void write_to_branch(lake *self, cenote_table *table) {
+    CN_AUTO(cn_api_table_ref) branch = NULL;
+    LAKE_OK(create_branch(table, NULL, &self->err));
+    LAKE_OK(cenote_table_reopen(table, "b", NULL, &branch, &self->err));
+    LAKE_OK(upsert(branch, lake_rows(self, LAKE_COLUMNS, "5,f"), &self->err));
+}
+
+static void write_to_both(lake *self, cenote_table *table) {
+    write_to_branch(self, table);
+    LAKE_OK(upsert(table, lake_rows(self, LAKE_COLUMNS, "6,g"), &self->err));
+}
+
+static cenote_status rename_branch(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    return cenote_table_rename_branch(table, "b", "c", 0, err);
+}
+
+static cenote_status drop_branch(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    return cenote_table_drop_branch(table, "b", CENOTE_IF_EXISTS, err);
+}
+
+static cenote_status fast_forward(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)rows;
+    return cenote_table_fast_forward(table, "b", NULL, NULL, NULL, err);
+}
+
+static cenote_status drop(cenote_table *table, struct ArrowArrayStream *rows, cenote_error *err) {
+    (void)table, (void)rows;
+    return cenote_table_drop(disk.context, disk.path, NULL, CENOTE_IF_EXISTS, err);
+}
+
+static const scenario scenarios[] = {
+    {"upsert", upsert, .key = "id"},
+    {"append to Avro with an index", upsert, .options = {{"file.format", "avro"}, {"file-index.bitmap.columns", "id"}}},
+    {"update with deletion vectors", update, .options = {{"deletion-vectors.enabled", "true"}}},
+    {"compact", compact, .key = "id", .options = {{"bucket", "1"}}},
+    {"add a column", .call = add_column},
+    {"restore", .call = restore},
+    {"expire", .call = expire},
+    {"merge a branch", merge, .prepare = fork_twice},
+    {"read", read_all, .key = "id"},
+    {"vacuum", vacuum, .prepare = leave_stray_file, .has_steps = true},
+    {"create a tag", .call = create_tag},
+    {"drop a tag", drop_tag, .key = "id", .prepare = tag_and_expire, .tidies_up = true},
+    {"create a branch", .call = create_branch},
+    {"rename a branch", rename_branch, .prepare = write_to_branch, .tidies_up = true},
+    {"drop a branch", drop_branch, .prepare = write_to_branch, .has_steps = true, .tidies_up = true},
+    {"fast-forward by appending", fast_forward, .prepare = write_to_branch, .has_steps = true},
+    {"fast-forward by replacing", fast_forward, .prepare = write_to_both, .has_steps = true},
+    {"roll back", roll_back, .prepare = tag_and_write, .has_steps = true},
+    {"drop", .call = drop, .has_steps = true},
+};
 
 static void start_again(lake *self) {
     cenote_table_definition definition = CENOTE_TABLE_DEFINITION_INIT;
@@ -148,15 +258,33 @@ static void start_again(lake *self) {
     if (disk.scenario->prepare) disk.scenario->prepare(self, table);
 }
 
-/* The latest snapshot's id and its rows. */
+#define NO_TABLE "no table"
+
+/* The files of tags and branches, and the one for vacuum to find. The tag of a fork is only the branch's helper. */
+static const char *named_files(lake *self) {
+    CN_AUTO(cn_arena) arena = {0};
+    CN_AUTO(cn_buffer) names = {0};
+    cn_listing files;
+    LAKE_OK(cn_store_list(disk.store, disk.path, true, &arena, &files, &self->err));
+    for (size_t i = 0; i < files.count; i++) {
+        const char *name = files.items[i].name;
+        if (strcmp(name, "tag/tag-t") == 0 || cn_ends_with(name, "/schema/schema-0") || strstr(name, "stray"))
+            cn_buffer_printf(&names, " %s", name);
+    }
+    return cn_arena_text(&self->arena, cn_buffer_text(&names));
+}
+
+/* The latest snapshot's id, its rows, and those files. */
 static const char *state_of(lake *self) {
     CN_AUTO(cn_api_table_ref) table = NULL;
     cenote_scan *scan;
-    LAKE_OK(cenote_table_open(disk.context, disk.path, NULL, &table, &self->err));
+    cenote_status status = cenote_table_open(disk.context, disk.path, NULL, &table, &self->err);
+    if (status == CENOTE_NOT_FOUND) return NO_TABLE;
+    LAKE_OK(status);
     LAKE_OK(cenote_scan_open(table, NULL, &scan, &self->err));
     int id = (int)cenote_scan_snapshot_id(scan);
     cenote_scan_close(scan);
-    return cn_arena_printf(&self->arena, "%d: %s", id, lake_read(self, table, NULL));
+    return cn_arena_printf(&self->arena, "%d: %s%s", id, lake_read(self, table, NULL), named_files(self));
 }
 
 static void expect_whole(lake *self) {
@@ -174,7 +302,8 @@ static cenote_status call_failing(lake *self, size_t failing) {
     allocations.failing = failing;
     allocations.is_counting = true;
     self->err.code = CENOTE_OK;
-    cenote_status status = cenote_table_open(disk.context, disk.path, NULL, &table, &self->err);
+    cenote_status status = CENOTE_OK;
+    if (disk.scenario->call != drop) status = cenote_table_open(disk.context, disk.path, NULL, &table, &self->err);
     if (status == CENOTE_OK) status = disk.scenario->call(table, rows, &self->err);
     allocations.is_counting = false;
     if (rows->release) rows->release(rows);
@@ -197,20 +326,24 @@ static void fail_each_allocation(void **state) {
         cenote_error cause = self->err;
         const char *now = state_of(self);
         bool is_old = strcmp(now, before) == 0, is_new = strcmp(now, after) == 0;
-        if (status == CENOTE_OK ? !is_new
-            : status == CENOTE_OUTCOME_UNKNOWN
-                ? !is_old && !is_new
-                : !is_old || cause.code != status || !strstr(cause.message, "out of memory"))
+        if (status != CENOTE_OK && disk.scenario->has_steps && !is_old) {
+            assert_non_null(strstr(cause.message, "out of memory"));
+            LAKE_OK(call_failing(self, SIZE_MAX));
+            assert_string_equal(state_of(self), after);
+        } else if (status == CENOTE_OK ? !is_new
+                   : status == CENOTE_OUTCOME_UNKNOWN
+                       ? !is_old && !is_new
+                       : !is_old || cause.code != status || !strstr(cause.message, "out of memory"))
             fail_msg("allocation %zu: %s (%s: %s), and the table went from '%s' to '%s'", failing,
                      cenote_status_name(status), cause.context, cause.message, before, now);
         refused += status != CENOTE_OK;
         if (status != CENOTE_OK) last_refused = i;
-        is_changed = is_new;
-        if (is_changed || i + 1 == count) expect_whole(self);
+        is_changed = is_new || !is_old;
+        if ((is_changed || i + 1 == count) && (is_old || strcmp(after, NO_TABLE) != 0)) expect_whole(self);
     }
     print_message("%zu allocations failed in turn, and %zu of them failed the call\n", count, refused);
     /* Clean-up after a commit may fail unreported, and can make most of the allocations, though from few chains. */
-    assert_true(refused > (is_every ? last_refused : count) / 2);
+    assert_true(refused > (is_every || disk.scenario->tidies_up ? last_refused : count) / 2);
 }
 
 /* An argument names the one scenario to run. */
