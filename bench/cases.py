@@ -1,5 +1,6 @@
 """The rows of the benchmark: the job that each gives a contender, the rows expected, and the ratios to reach."""
 
+import math
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,8 +15,9 @@ from bench.tables import FILES_IN_A_COMMIT, UPDATE_RUNS, WRITE_ONLY, Tables
 PLANNED_COMMITS = 100
 COMMIT_SECONDS = 3
 MOST_COMMITS_OF_A_WRITER = 1000
-# A distant store is read fastest with more requests than threads.
-REMOTE_READERS = 16
+# A distant store is read fastest with more requests than threads. Cenote has as many files under way.
+REMOTE_READERS = 32
+WRITERS = 8
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,10 @@ class Trial:
 
 def scan(tables: Tables, _contender: str) -> Trial:
     return Trial(tables.appended, f"from '{tables.source}'")
+
+
+def foreign_scan(tables: Tables, _contender: str) -> Trial:
+    return Trial(tables.appended_by_java, f"from '{tables.source}'")
 
 
 def filtered_scan(tables: Tables, _contender: str) -> Trial:
@@ -73,8 +79,9 @@ def deletion_vector_read(tables: Tables, _contender: str) -> Trial:
 
 
 def write_trial(tables: Tables, op: str, source: Path, options: dict[str, str]) -> Trial:
-    output = tables.folder / "written.parquet"
-    output.unlink(missing_ok=True)
+    output = tables.folder / "written"
+    shutil.rmtree(output, ignore_errors=True)
+    output.mkdir()
     job = replace(tables.fresh("written", options), op=op, source=str(source), output=str(output), types=tables.types)
     return Trial(job, f"from '{tables.source}'")
 
@@ -129,8 +136,12 @@ def remote_scan(tables: Tables, _contender: str) -> Trial:
 
 
 def small_commits(tables: Tables, _contender: str) -> Trial:
-    source = tables.save("few.parquet", f"from '{tables.source}' limit {MOST_COMMITS_OF_A_WRITER}")
-    job = replace(tables.remote().fresh_table(tables.schema), op="commit", source=str(source), seconds=COMMIT_SECONDS)
+    """Each writer has rows of its own, in a file of the folder `source`."""
+    folder, count = tables.folder / "few", MOST_COMMITS_OF_A_WRITER
+    folder.mkdir(exist_ok=True)
+    for writer in range(WRITERS):
+        tables.save(f"few/{writer}.parquet", f"from '{tables.source}' limit {count} offset {writer * count}")
+    job = replace(tables.remote().fresh_table(tables.schema), op="commit", source=str(folder), seconds=COMMIT_SECONDS)
     return Trial(job, 0)
 
 
@@ -139,6 +150,7 @@ class Target:
     rivals: tuple[str, ...]  # the fastest of them counts
     bar: float
     goal: float
+    most_size: float = math.inf  # of the files written, against that rival's
 
 
 @dataclass(frozen=True)
@@ -166,13 +178,14 @@ def peers(bar: float, goal: float, first: str = "") -> tuple[Target]:
 
 CASES = [
     Case("scan", "Full scan of an append table", scan, plain(1.1, 1.5), PAIMON_PEERS, floor="decompress"),
+    Case("foreign", "Full scan of Java's files", foreign_scan, plain(1.1, 1.5), floor="decompress"),
     Case("filter", "3 columns with a 1% filter", filtered_scan, plain(1.1, 2), PAIMON_PEERS),
     Case("orc", "Full scan of ORC files", orc_scan, (Target(("pyarrow",), 1, 1.5),)),
     Case("merge", "Merged read of 5 runs", merged_read, peers(3, 10, JAVA) + plain(0.8, 1.2), floor="decompress"),
     Case("partial", "Merged read, partial-update", partial_update_read, peers(3, 10, JAVA), floor="decompress"),
     Case("aggregate", "Merged read, aggregation", aggregated_read, peers(3, 10, JAVA), floor="decompress"),
     Case("vectors", "Read with deletion vectors", deletion_vector_read, peers(1.2, 2)),
-    Case("write", "Append write", write, plain(1.1, 2), PAIMON_PEERS, floor="compress"),
+    Case("write", "Append write", write, (Target(PLAIN_TOOLS, 1.1, 2, 1.05),), PAIMON_PEERS, floor="compress"),
     Case("upsert", "Upsert of unsorted rows", upsert, peers(3, 10), floor="compress"),
     # The other two peers cannot compact.
     Case("compact", "Full compaction", compaction, (Target((JAVA,), 3, 10),), floor="compress"),

@@ -6,10 +6,9 @@ import subprocess
 import time
 
 import cenote
-from bench.contenders import OURS, ROOT, Contender, Timing
+from bench.cases import WRITERS
+from bench.contenders import OURS, ROOT, Contender, DropOutError, Timing
 from bench.engines import Job
-
-WRITERS = 8
 
 
 def run_command(arguments: list[str], threads: int, with_peak: bool = False) -> Timing:
@@ -67,11 +66,14 @@ class Crowd:
 
     def run(self, job: Job) -> Timing:
         start = time.perf_counter()
-        for writer in self.writers:
-            writer.begin(job)
+        for number, writer in enumerate(self.writers):
+            writer.begin(dataclasses.replace(job, source=f"{job.source}/{number}.parquet"))
         timings = [writer.finish() for writer in self.writers]
         seconds = time.perf_counter() - start
-        kept = cenote.open(job.location, job.store_options).scan().count()
+        rows = cenote.open(job.location, job.store_options).scan().to_arrow()
+        kept = len(rows.group_by(rows.column_names).aggregate([]))
+        if kept < len(rows):
+            raise DropOutError(f"doubled {len(rows) - kept} commits")
         peak_bytes, acknowledged = sum(each.peak_bytes for each in timings), sum(each.count for each in timings)
         return Timing(seconds / max(kept, 1), peak_bytes, timings[0].version, kept, acknowledged - kept)
 

@@ -72,9 +72,12 @@ def ratio_table(rows: list[Row]) -> Iterator[str]:
     for title, group in grouped(rows).items():
         for row in group:
             floor = duration(row.ours.floor_seconds) if row.ours.floor_seconds else ""
-            ratio = f"{row.ratio:.3g}x" if row.ratio >= row.target.bar else f"**{row.ratio:.3g}x, missed**"
-            if row.case.name == "write":
-                ratio += f" (size {row.ours.written_bytes / row.rival.written_bytes:.2f})"
+            ratio, is_met = f"{row.ratio:.3g}x", row.ratio >= row.target.bar
+            if row.target.most_size < math.inf:
+                size = row.ours.written_bytes / row.rival.written_bytes
+                ratio, is_met = f"{ratio} (size {size:.2f})", is_met and size <= row.target.most_size
+            if not is_met:
+                ratio = f"**{ratio}, missed**"
             cells = [title if row is group[0] else "", row.data, cost(row.ours), floor, row.rival.contender]
             yield (
                 "| " + " | ".join([*cells, cost(row.rival), ratio, f"{row.target.bar}x", f"{row.target.goal}x"]) + " |"

@@ -6,11 +6,12 @@ import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+import cenote
 from bench.cases import PLANNED_COMMITS, compaction, upsert, write_trial
 from bench.contenders import OURS, Contender
 from bench.engines import Job
 from bench.entrants import run_command
-from bench.tables import WRITE_ONLY, Tables
+from bench.tables import FILES_IN_A_COMMIT, WRITE_ONLY, Tables
 
 MIB = 1 << 20
 WRITE_BUFFER_MIB = 256  # the default of write-buffer-size
@@ -33,6 +34,7 @@ class Finding:
 class Cost:
     seconds: float
     peak_mib: float  # of the whole process
+    count: int  # of the rows that were read, planned or written
 
 
 def measure(jobs: list[tuple[Callable[[], Job], int]], runs: int) -> list[Cost]:
@@ -42,17 +44,25 @@ def measure(jobs: list[tuple[Callable[[], Job], int]], runs: int) -> list[Cost]:
         pairs = list(zip(contenders, jobs, strict=True))
         rounds = [[contender.run(job()) for contender, (job, _) in pairs] for _ in range(runs + 1)]
     return [
-        Cost(statistics.median(timing.seconds for timing in timings[1:]), timings[0].peak_bytes / MIB)
-        for timings in zip(*rounds, strict=True)
+        Cost(statistics.median(timing.seconds for timing in timed), first.peak_bytes / MIB, first.count)
+        for first, *timed in zip(*rounds, strict=True)
     ]
+
+
+def check_counts(costs: list[Cost], expected: list[int]) -> list[Cost]:
+    if (found := [cost.count for cost in costs]) != expected:
+        raise SystemExit(f"scaling: {OURS} gave {found} rows, not {expected}")
+    return costs
 
 
 def measure_write(job: Callable[[], Job], threads: int, runs: int) -> Cost:
     """By the command, so that the memory is Cenote's alone."""
-    fresh_jobs = (job() for _ in range(runs))
-    timings = [run_command(["write", each.location, each.source], threads, with_peak=True) for each in fresh_jobs]
-    peak_bytes = max(timing.peak_bytes for timing in timings)
-    return Cost(statistics.median(timing.seconds for timing in timings), peak_bytes / MIB)
+    timings = []
+    for _ in range(runs):
+        fresh = job()
+        timings.append(run_command(["write", fresh.location, fresh.source], threads, with_peak=True))
+    peak_mib, count = max(timing.peak_bytes for timing in timings) / MIB, cenote.open(fresh.location).scan().count()
+    return Cost(statistics.median(timing.seconds for timing in timings), peak_mib, count)
 
 
 def streamed(job: Job) -> Job:
@@ -67,29 +77,31 @@ def growth(small: Tables, large: Tables, threads: int, runs: int) -> Iterator[Fi
     def both(job: Callable[[Tables], Job]) -> list[Cost]:
         return measure([(lambda: job(small), threads), (lambda: job(large), threads)], runs)
 
+    row_counts = [small.row_count, large.row_count]
+    (idle,) = measure([(lambda: replace(small.appended, op="plan"), threads)], 1)
     reads: dict[str, Callable[[Tables], Job]] = {
         "scan": lambda tables: streamed(tables.appended),
         "merged read": lambda tables: streamed(tables.overlapping),
     }
     for name, job in reads.items():
-        before, after = both(job)
+        before, after = check_counts(both(job), row_counts)
+        memory = (after.peak_mib - idle.peak_mib) / (before.peak_mib - idle.peak_mib)
         yield Finding(f"Streamed {name}: time at ten times the rows", after.seconds / before.seconds, "x", 12)
-        yield Finding(f"Streamed {name}: memory at ten times the rows", after.peak_mib / before.peak_mib, "x", 1.2)
+        yield Finding(f"Streamed {name}: its own memory at ten times the rows", memory, "x", 1.2)
         yield Finding(f"Streamed {name}: peak memory", after.peak_mib, " MiB", 512)
     writes: dict[str, Callable[[Tables], Job]] = {
         "Append": lambda tables: write_trial(tables, "convert", tables.source, WRITE_ONLY).job,
         "Upsert": lambda tables: write_trial(tables, "convert", tables.shuffled, tables.keyed).job,
     }
     for name, job in writes.items():
-        before, after = (measure_write(functools.partial(job, tables), threads, runs) for tables in (small, large))
+        costs = [measure_write(functools.partial(job, tables), threads, runs) for tables in (small, large)]
+        before, after = check_counts(costs, row_counts)
         yield Finding(f"{name} of a file: time at ten times the rows", after.seconds / before.seconds, "x", 12)
         yield Finding(f"{name} of a file: peak memory", after.peak_mib, " MiB", WRITE_BUFFER_MIB + 256)
-    plans: dict[str, Callable[[Tables], Job]] = {
-        "files": lambda tables: tables.many_files(max(1, round(PLANNED_COMMITS * tables.scale))),
-        "snapshots": lambda tables: tables.many_files(max(1, round(1000 * tables.scale)), 1),
-    }
-    for name, job in plans.items():
-        before, after = both(lambda tables, job=job: replace(job(tables), op="plan"))  # type: ignore[misc]
+    for name, commits, files in (("files", PLANNED_COMMITS, FILES_IN_A_COMMIT), ("snapshots", 1000, 1)):
+        counts = {tables: max(1, round(commits * tables.scale)) for tables in (small, large)}
+        jobs = {tables: replace(tables.many_files(count, files), op="plan") for tables, count in counts.items()}
+        before, after = check_counts(both(jobs.__getitem__), [count * files for count in counts.values()])
         yield Finding(f"Planning: time at ten times the {name}", after.seconds / before.seconds, "x", 12)
 
 
@@ -106,4 +118,6 @@ def speed_up(tables: Tables, runs: int) -> Iterator[Finding]:
     }
     for name, job in work.items():
         one, two = measure([(job, 1), (job, 2)], runs)
+        if one.count or two.count:
+            check_counts([one, two], [tables.row_count] * 2)
         yield Finding(f"{name}: two threads against one", one.seconds / two.seconds, "x", 1.7, at_least=True)

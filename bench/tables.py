@@ -1,5 +1,6 @@
 """The inputs and tables of one data set, in a scratch folder. Each is made when a case first asks for it."""
 
+import contextlib
 import dataclasses
 import shutil
 from collections.abc import Callable, Sequence
@@ -12,6 +13,7 @@ import pyarrow.orc
 import pyarrow.parquet
 
 import cenote
+from bench.contenders import JAVA, Contender
 from bench.datasets import Dataset
 from bench.engines import Job
 from bench.remote import Remote
@@ -31,7 +33,9 @@ class Tables:
         self.scale = scale
         self.source = dataset.file(scale)
         self.folder = folder
+        self.threads = threads
         self.remote = remote
+        self.row_count: int = pyarrow.parquet.read_metadata(self.source).num_rows
         self.key = ", ".join(dataset.key)
         self.schema = pyarrow.parquet.read_schema(self.source)
         self.columns = tuple(self.schema.names)
@@ -89,6 +93,14 @@ class Tables:
     @property
     def appended(self) -> Job:
         return self.load("appended", WRITE_ONLY, lambda: [self.source])
+
+    @cached_property
+    def appended_by_java(self) -> Job:
+        """Its encodings and the sizes of its pages and row groups are not Cenote's choice."""
+        job = self.fresh("by_java", WRITE_ONLY)
+        with contextlib.closing(Contender(JAVA, self.threads)) as java:
+            java.run(dataclasses.replace(job, op="write", source=str(self.source)))
+        return dataclasses.replace(job, files=job.data_files())
 
     @property
     def overlapping(self) -> Job:

@@ -23,7 +23,7 @@ class Job:
     readers: int = 0  # for the Paimon peers: how many splits to read at once, if not one for each thread
     source: str = ""  # the input of a write, as Parquet or CSV
     types: dict[str, str] = field(default_factory=dict)  # of a CSV file's columns, as DuckDB spells them
-    output: str = ""  # for plain tools: the file to write
+    output: str = ""  # for plain tools: the folder to write files in
     seconds: float = 0  # for commits: none is begun after this long
     rows_to: str = ""  # where a read leaves its rows for checking, as Parquet
 

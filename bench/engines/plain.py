@@ -1,5 +1,6 @@
 """The plain tools: they read and write Parquet files, and know nothing of tables."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import duckdb
@@ -25,7 +26,15 @@ class PyArrow(Engine):
         return files.to_table(columns=list(job.columns), filter=wanted)
 
     def write(self, job: Job, rows: Any) -> None:
-        pyarrow.parquet.write_table(rows, job.output, compression="zstd", compression_level=1)
+        """One file for each thread, since a file is written on one."""
+        size = -(-len(rows) // self.threads)
+
+        def write_part(number: int) -> None:
+            part, path = rows.slice(number * size, size), f"{job.output}/{number}.parquet"
+            pyarrow.parquet.write_table(part, path, compression="zstd", compression_level=1)
+
+        with ThreadPoolExecutor(self.threads) as pool:
+            list(pool.map(write_part, range(self.threads)))
 
 
 class Polars(Engine):
@@ -46,7 +55,7 @@ class Polars(Engine):
         return result.to_arrow()
 
     def write(self, job: Job, rows: Any) -> None:
-        rows.write_parquet(job.output, compression="zstd", compression_level=1)
+        rows.write_parquet(f"{job.output}/0.parquet", compression="zstd", compression_level=1)
 
 
 class DuckDB(Engine):
@@ -65,7 +74,8 @@ class DuckDB(Engine):
         return self.database.sql(query).to_arrow_table()
 
     def write(self, job: Job, rows: Any) -> None:
-        self.database.execute(f"copy {rows} to '{job.output}' (format parquet, compression zstd, compression_level 1)")
+        settings = "format parquet, compression zstd, compression_level 1, per_thread_output"
+        self.database.execute(f"copy {rows} to '{job.output}' ({settings})")
 
     def convert(self, job: Job) -> None:
         self.write(job, f"(from read_csv('{job.source}', header = true, auto_detect = false, columns = {job.types}))")

@@ -54,8 +54,8 @@ final class Benchmark {
         long start = System.nanoTime();
         long count = 0;
         switch (op) {
-            case "read" -> read(request, job);
-            case "plan" -> count = readBuilder(request, job).newScan().plan().splits().stream().mapToLong(Split::rowCount).sum();
+            case "read" -> count = read(request, job);
+            case "plan" -> count = readBuilder(request, job).dropStats().newScan().plan().splits().stream().mapToLong(Split::rowCount).sum();
             case "write" -> write(request);
             case "compact" -> compact(request);
             case "commit" -> count = commitEachRow(request, start + (long) (job.get("seconds").asDouble() * 1e9));
@@ -86,19 +86,21 @@ final class Benchmark {
         return table.newReadBuilder().withReadType(all.project(columns)).withFilter(tests);
     }
 
-    private static void read(Request request, JsonNode job) throws Exception {
+    /** Returns how many rows there were. */
+    private static long read(Request request, JsonNode job) throws Exception {
         ReadBuilder builder = readBuilder(request, job);
         List<Split> splits = builder.newScan().plan().splits();
         String copy = job.get("rows_to").asText();
         if (!copy.isEmpty()) {
+            long count = 0;
             try (PositionOutputStream out = FILES.newOutputStream(new Path(copy), true);
                     FormatWriter writer = PARQUET.createWriterFactory(builder.readType()).create(out, "uncompressed");
                     RecordReader<InternalRow> reader = builder.newRead().executeFilter().createReader(splits)) {
-                for (Iterator<InternalRow> rows = reader.toCloseableIterator(); rows.hasNext(); ) {
+                for (Iterator<InternalRow> rows = reader.toCloseableIterator(); rows.hasNext(); count++) {
                     writer.addElement(rows.next());
                 }
             }
-            return;
+            return count;
         }
         List<Callable<Long>> tasks = new ArrayList<>();
         for (Split split : splits) {
@@ -108,7 +110,8 @@ final class Benchmark {
                 return count[0];
             });
         }
-        inParallel(Math.max(job.get("readers").asInt(), request.get("threads").asInt()), tasks);
+        int threads = Math.max(job.get("readers").asInt(), request.get("threads").asInt());
+        return inParallel(threads, tasks).stream().mapToLong(Long::longValue).sum();
     }
 
     private static void load(String path, RowType type) throws Exception {
@@ -124,21 +127,38 @@ final class Benchmark {
         loadedPath = path;
     }
 
+    /** The thread that writes each row. Every thread routes a share of them. */
+    private static int[] owners(BatchWriteBuilder builder, int threads) throws Exception {
+        int[] owners = new int[loadedRows.size()];
+        List<Callable<Void>> tasks = new ArrayList<>();
+        for (int thread : IntStream.range(0, threads).toArray()) {
+            WriteSelector selector = builder.newWriteSelector().orElse(null);
+            int start = (int) ((long) owners.length * thread / threads);
+            int end = (int) ((long) owners.length * (thread + 1) / threads);
+            tasks.add(() -> {
+                for (int i = start; i < end; i++) {
+                    owners[i] = selector == null ? thread : selector.select(loadedRows.get(i), threads);
+                }
+                return null;
+            });
+        }
+        inParallel(threads, tasks);
+        return owners;
+    }
+
     /** One writer for each thread, as an engine would run them: each takes its buckets, or its share of the rows. */
     private static void write(Request request) throws Exception {
         BatchWriteBuilder builder = request.dataTable().newBatchWriteBuilder();
         int threads = request.get("threads").asInt();
+        int[] owners = owners(builder, threads);
         List<Callable<List<CommitMessage>>> tasks = new ArrayList<>();
         for (int thread : IntStream.range(0, threads).toArray()) {
             BatchTableWrite write = builder.newWrite().withIOManager(request.scratch());
-            WriteSelector selector = builder.newWriteSelector().orElse(null);
             tasks.add(() -> {
                 try (write) {
                     for (int i = 0; i < loadedRows.size(); i++) {
-                        BinaryRow row = loadedRows.get(i);
-                        long owner = selector == null ? (long) i * threads / loadedRows.size() : selector.select(row, threads);
-                        if (owner == thread) {
-                            write.write(row);
+                        if (owners[i] == thread) {
+                            write.write(loadedRows.get(i));
                         }
                     }
                     return write.prepareCommit();
