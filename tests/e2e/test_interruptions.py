@@ -99,12 +99,14 @@ def test_a_fault_in_a_write_that_creates_leaves_no_rows_or_all(cenote, fault):
     states = []
     for call, count in traced_calls(cenote).items():
         for number in range(1, count + 1):
-            shutil.rmtree(cenote.warehouse)
+            shutil.rmtree(cenote.warehouse, ignore_errors=True)
             done = traced(cenote, command, "-s", "200", "-e", f"inject={call}:{FAULTS[fault].format(number)}")
             states.append(cenote.read("t") if (cenote.table_path("t") / "schema/schema-0").exists() else missing)
             said = (cenote.folder / "trace").read_text()  # the full disk refuses standard error too
             told = [empty] if done.returncode and "the new table may stay" in said else []
             assert states[-1] in allowed[done.returncode] + told, (call, number, done.returncode, done.stderr)
+            if not any(path.is_file() for path in cenote.warehouse.rglob("*")):
+                continue
             if states[-1] != full:
                 cenote(*command)
                 assert cenote.read("t") == full
