@@ -87,7 +87,8 @@ def growth(small: Tables, large: Tables, threads: int, runs: int) -> Iterator[Fi
         before, after = check_counts(both(job), row_counts)
         memory = (after.peak_mib - idle.peak_mib) / (before.peak_mib - idle.peak_mib)
         yield Finding(f"Streamed {name}: time at ten times the rows", after.seconds / before.seconds, "x", 12)
-        yield Finding(f"Streamed {name}: its own memory at ten times the rows", memory, "x", 1.2)
+        yield Finding(f"Streamed {name}: memory at ten times the rows", after.peak_mib / before.peak_mib, "x", 1.2)
+        yield Finding(f"Streamed {name}: the same, less that of the idle process", memory, "x", 1.2)
         yield Finding(f"Streamed {name}: peak memory", after.peak_mib, " MiB", 512)
     writes: dict[str, Callable[[Tables], Job]] = {
         "Append": lambda tables: write_trial(tables, "convert", tables.source, WRITE_ONLY).job,
