@@ -76,12 +76,7 @@ def run_dataset(arguments: argparse.Namespace, dataset: Dataset, outcome: Outcom
             ]
 
 
-def main() -> None:
-    arguments = parse_arguments()
-    CACHE.mkdir(parents=True, exist_ok=True)
-    outcome = Outcome()
-    for dataset in (dataset for dataset in DATASETS if dataset.name in arguments.data):
-        run_dataset(arguments, dataset, outcome)
+def save_report(arguments: argparse.Namespace, outcome: Outcome) -> str:
     parts = [report.conditions(outcome.results, arguments.threads, arguments.runs)]
     if outcome.rows:
         parts.append("\n".join(report.ratio_table(outcome.rows)))
@@ -90,11 +85,22 @@ def main() -> None:
     if outcome.findings:
         parts.append("\n".join(report.scaling_table(outcome.findings)))
     text = "\n\n".join(parts) + "\n"
-    print("\n" + text, end="")
     folder = ROOT / "build" / "bench"
     folder.mkdir(exist_ok=True)
     (folder / "results.md").write_text(text)
     (folder / "performance.svg").write_text(report.chart(outcome.rows))
+    return text
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    CACHE.mkdir(parents=True, exist_ok=True)
+    outcome = Outcome()
+    try:
+        for dataset in (dataset for dataset in DATASETS if dataset.name in arguments.data):
+            run_dataset(arguments, dataset, outcome)
+    finally:  # a run that is interrupted keeps what it has measured
+        print("\n" + save_report(arguments, outcome), end="")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Runs one case. Each contender in turn has an untimed run whose rows are checked, and then its timed runs.
+"""Runs one case. Each contender in turn is warmed up and timed. If its time can count, its rows are then checked.
 
-Those follow each other with no rival in between. A virtual machine may hand memory that lies free for two seconds back
+Its runs follow each other with no rival between. A virtual machine may hand memory that lies free for two seconds back
 to its host, and a contender that must claim it again for every run can be several times slower than it really is.
 """
 
@@ -22,6 +22,8 @@ from bench.tables import Tables
 
 # Once warm, a rival that is this much slower than another of its kind cannot be the fastest, and stops.
 HOPELESS_RATIO = 2
+# What starting up can add to a first run. A rival that is hopeless even without it is not run again.
+START_UP_SECONDS = 5
 # Java compiles as it goes, so it first does the very work that is timed for this long.
 JAVA_WARM_UP_SECONDS = 5
 
@@ -57,68 +59,64 @@ def check_committed(tables: Tables, job: Job) -> None:
         raise DropOutError(f"committed the wrong rows: {count}, not {tables.row_count}")
 
 
-def first_run(tables: Tables, case: Case, entrant: Entrant, result: Result, threads: int) -> None:
-    """Also warms the contender up. What a write produced is read by DuckDB, from the data files."""
-    trial = case.trial(tables, result.contender)
+def check(tables: Tables, case: Case, trial: Trial, entrant: Entrant, result: Result) -> None:
+    """A read runs once more, to keep its rows. What the last write produced is read by DuckDB, from the data files."""
     job = trial.job
     if job.op == "read":
-        job = dataclasses.replace(job, rows_to=str(tables.folder / "rows.parquet"))
-        Path(job.rows_to).unlink(missing_ok=True)
-    count = entrant.run(job).count
-    if job.op == "plan" and count != trial.expected:
-        raise DropOutError(f"planned {count} rows, not {trial.expected}")
-    if isinstance(trial.expected, int):
-        return
-    if job.rows_to:
-        files = [job.rows_to] if Path(job.rows_to).exists() else []
+        kept = tables.folder / "rows.parquet"
+        kept.unlink(missing_ok=True)
+        entrant.run(dataclasses.replace(job, rows_to=str(kept)))
+        files = [str(kept)] if kept.exists() else []
     elif result.contender in PLAIN_TOOLS:
         files = sorted(map(str, Path(job.output).iterdir()))
     else:
         files = sorted(set(job.data_files()) - set(job.files))
         check_committed(tables, job)
     check_rows(tables, trial, files)
-    result.written_bytes = 0 if job.rows_to else sum(Path(file).stat().st_size for file in files)
+    result.written_bytes = 0 if job.op == "read" else sum(Path(file).stat().st_size for file in files)
     if case.floor and result.contender == OURS:
-        result.floor_seconds = codec_seconds(case.floor, job.files if job.rows_to else files) / threads
+        pages_of = job.files if job.op == "read" else files
+        result.floor_seconds = codec_seconds(case.floor, pages_of) / tables.threads
 
 
-def warm_java_up(tables: Tables, case: Case, entrant: Entrant, first_start: float) -> None:
-    """The first run counts, unless it was a read: that took another path, to keep its rows."""
-    job = case.trial(tables, JAVA).job
-    end = (time.monotonic() if job.op in ("read", "commit") else first_start) + JAVA_WARM_UP_SECONDS
-    while time.monotonic() < end:
-        entrant.run(job)
-        job = case.trial(tables, JAVA).job
-
-
-def timed_run(tables: Tables, case: Case, entrant: Entrant, result: Result) -> None:
-    trial = case.trial(tables, result.contender)
-    result.timings.append(entrant.run(trial.job))
-    if result.contender == JAVA and trial.job.op == "read":
+def run_once(tables: Tables, case: Case, entrant: Entrant, name: str) -> tuple[Trial, Timing]:
+    trial = case.trial(tables, name)
+    timing = entrant.run(trial.job)
+    if trial.job.op == "plan" and timing.count != trial.expected:
+        raise DropOutError(f"planned {timing.count} rows, not {trial.expected}")
+    if name == JAVA and trial.job.op == "read":
         count, _ = tables.expected_fingerprint(str(trial.expected), trial.job.columns)
-        if result.timings[-1].count != count:
-            raise DropOutError(f"gave wrong rows: {result.timings[-1].count} of them, not {count}")
-    if result.contender == OURS and result.timings[-1].lost:
-        raise DropOutError(f"lost {result.timings[-1].lost} commits")
+        if timing.count != count:
+            raise DropOutError(f"gave wrong rows: {timing.count} of them, not {count}")
+    if name == OURS and timing.lost:
+        raise DropOutError(f"lost {timing.lost} commits")
+    return trial, timing
 
 
 def fastest_alike(case: Case, name: str, finished: list[Result]) -> float:
     """The best time so far among the rivals with the same target; for a rival with none, among all."""
     names = next((target.rivals for target in case.targets if name in target.rivals), case.rivals)
-    alike = [other for other in finished if other.contender in names and name != OURS]
+    alike = [other for other in finished if other.contender in names]
     return min((other.seconds for other in alike if other.timings), default=math.inf)
 
 
 def take_turn(tables: Tables, case: Case, result: Result, threads: int, runs: int, to_beat: float) -> None:
-    with contextlib.closing(ENTRANTS[case.entrant](result.contender, threads)) as entrant:
-        start = time.monotonic()
-        first_run(tables, case, entrant, result, threads)
-        if result.contender == JAVA and case.entrant != "cold":
-            warm_java_up(tables, case, entrant, start)
+    name = result.contender
+    with contextlib.closing(ENTRANTS[case.entrant](name, threads)) as entrant:
+        trial, first = run_once(tables, case, entrant, name)
+        if first.seconds - START_UP_SECONDS > HOPELESS_RATIO * to_beat:
+            result.timings.append(first)
+            return
+        warm_until = time.monotonic() + JAVA_WARM_UP_SECONDS - first.seconds
+        while name == JAVA and case.entrant != "cold" and time.monotonic() < warm_until:
+            run_once(tables, case, entrant, name)
         for _ in range(runs):
-            timed_run(tables, case, entrant, result)
+            trial, timing = run_once(tables, case, entrant, name)
+            result.timings.append(timing)
             if min(timing.seconds for timing in result.timings) > HOPELESS_RATIO * to_beat:
                 return
+        if isinstance(trial.expected, str) and (name == OURS or result.seconds <= to_beat):
+            check(tables, case, trial, entrant, result)
 
 
 def race(tables: Tables, case: Case, names: list[str], threads: int, runs: int) -> list[Result]:
