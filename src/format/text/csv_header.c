@@ -13,9 +13,9 @@ static size_t count_known_names(const cn_text_read_options *options, const cn_sa
     return known;
 }
 
-static cn_bytes cell_at(const cn_csv_sample *self, size_t row, size_t column) {
-    bool exists = row < self->row_count && column < self->rows[row].count;
-    return exists ? cn_trim(self->rows[row].cells[column]) : (cn_bytes){0};
+static cn_bytes cell_at(const cn_csv_sample *sample, size_t row, size_t column) {
+    bool exists = row < sample->row_count && column < sample->rows[row].count;
+    return exists ? cn_trim(sample->rows[row].cells[column]) : (cn_bytes){0};
 }
 
 static uint32_t kind_of(cn_bytes cell) {
@@ -34,10 +34,10 @@ static bool is_year(cn_bytes cell) {
 }
 
 /* Whether the column has cells below the row, and all but the nulls pass the test. */
-static bool all_below(const cn_csv_sample *self, size_t row, size_t column, bool (*test)(cn_bytes cell)) {
+static bool all_below(const cn_csv_sample *sample, size_t row, size_t column, bool (*test)(cn_bytes cell)) {
     bool any = false;
-    while (++row < self->row_count) {
-        cn_bytes cell = cell_at(self, row, column);
+    while (++row < sample->row_count) {
+        cn_bytes cell = cell_at(sample, row, column);
         if (is_null(cell)) continue;
         if (!test(cell)) return false;
         any = true;
@@ -46,28 +46,28 @@ static bool all_below(const cn_csv_sample *self, size_t row, size_t column, bool
 }
 
 /* Years and codes are common as column names, though not of columns that hold their like. */
-static bool could_be_name(const cn_csv_sample *self, size_t row, size_t column) {
-    cn_bytes cell = cell_at(self, row, column);
-    if (is_year(cell)) return !all_below(self, row, column, is_year);
-    return is_code(cell) ? !all_below(self, row, column, is_code) : !is_value(cell);
+static bool could_be_name(const cn_csv_sample *sample, size_t row, size_t column) {
+    cn_bytes cell = cell_at(sample, row, column);
+    if (is_year(cell)) return !all_below(sample, row, column, is_year);
+    return is_code(cell) ? !all_below(sample, row, column, is_code) : !is_value(cell);
 }
 
-static bool could_be_names(const cn_csv_sample *self, size_t row) {
-    for (size_t i = 0; i < self->rows[row].count; i++)
-        if (!could_be_name(self, row, i)) return false;
+static bool could_be_names(const cn_csv_sample *sample, size_t row) {
+    for (size_t i = 0; i < sample->rows[row].count; i++)
+        if (!could_be_name(sample, row, i)) return false;
     return true;
 }
 
 /* Some column has a name in this row, and nothing but values below it. */
-static bool heads_values(const cn_csv_sample *self, size_t row) {
-    for (size_t i = 0; i < self->rows[row].count; i++)
-        if (!is_null(cell_at(self, row, i)) && all_below(self, row, i, is_value)) return true;
+static bool heads_values(const cn_csv_sample *sample, size_t row) {
+    for (size_t i = 0; i < sample->rows[row].count; i++)
+        if (!is_null(cell_at(sample, row, i)) && all_below(sample, row, i, is_value)) return true;
     return false;
 }
 
-static size_t most_filled(const cn_csv_sample *self, size_t start) {
+static size_t most_filled(const cn_csv_sample *sample, size_t start) {
     size_t most = 0;
-    for (size_t i = start; i < self->row_count; i++) most = CN_MAX(most, self->rows[i].filled);
+    for (size_t i = start; i < sample->row_count; i++) most = CN_MAX(most, sample->rows[i].filled);
     return most;
 }
 
@@ -77,69 +77,70 @@ static bool is_full(const cn_sample_row *row, size_t most) {
 }
 
 /* A title with fewer cells than the header. */
-static cn_header_place below_short_rows(const cn_csv_sample *self, size_t first) {
-    size_t most = most_filled(self, first), end = CN_MIN(self->row_count, first + CN_TITLE_MAX_ROWS), full = first;
-    while (full < end && !is_full(&self->rows[full], most)) full++;
-    if (full == first || full == end || !could_be_names(self, full)) return (cn_header_place){first, 0};
-    const cn_sample_row *top = &self->rows[first];
-    size_t below = cn_sample_next_filled(self, full + 1);
-    bool has_values = below < self->row_count && cn_sample_count_values(&self->rows[below]) > 0;
-    bool one_short = top->filled + 1 == most && most > 2 && could_be_names(self, first);
+static cn_header_place below_short_rows(const cn_csv_sample *sample, size_t first) {
+    size_t most = most_filled(sample, first), end = CN_MIN(sample->row_count, first + CN_TITLE_MAX_ROWS), full = first;
+    while (full < end && !is_full(&sample->rows[full], most)) full++;
+    if (full == first || full == end || !could_be_names(sample, full)) return (cn_header_place){first, 0};
+    const cn_sample_row *top = &sample->rows[first];
+    size_t below = cn_sample_next_filled(sample, full + 1);
+    bool has_values = below < sample->row_count && cn_sample_count_values(&sample->rows[below]) > 0;
+    bool one_short = top->filled + 1 == most && most > 2 && could_be_names(sample, first);
     bool leaves_unnamed = top->count >= most && top->reach < most;
     bool is_lone_word = leaves_unnamed && top->filled == 1 && most > 2;
-    if (self->rows[full - 1].filled == 0 || (has_values && !one_short) || is_lone_word)
+    if (sample->rows[full - 1].filled == 0 || (has_values && !one_short) || is_lone_word)
         return (cn_header_place){full, 0};
     return (cn_header_place){first, leaves_unnamed ? full : 0};
 }
 
-static bool have_same_kinds(const cn_csv_sample *self, size_t one, size_t other) {
-    for (size_t i = 0; i < self->rows[other].count; i++) {
-        cn_bytes in_one = cell_at(self, one, i), in_other = cell_at(self, other, i);
+static bool have_same_kinds(const cn_csv_sample *sample, size_t one, size_t other) {
+    for (size_t i = 0; i < sample->rows[other].count; i++) {
+        cn_bytes in_one = cell_at(sample, one, i), in_other = cell_at(sample, other, i);
         if (!is_null(in_one) && !is_null(in_other) && kind_of(in_one) != kind_of(in_other)) return false;
     }
-    return self->rows[one].filled > 0;
+    return sample->rows[one].filled > 0;
 }
 
 /* A title as wide as the header, or wider: an empty row sets it off, and none of its rows is like the data. */
-static cn_header_place below_empty_row(const cn_csv_sample *self, size_t first) {
-    const cn_sample_row *top = &self->rows[first];
-    for (size_t i = first + 2; i + 1 < self->row_count && i < first + CN_TITLE_MAX_ROWS; i++) {
-        const cn_sample_row *row = &self->rows[i];
-        if (self->rows[i - 1].filled || !self->rows[i + 1].filled || !is_full(row, most_filled(self, i))) continue;
-        if (!could_be_names(self, i) || !heads_values(self, i) || have_same_kinds(self, i, i + 1)) break;
+static cn_header_place below_empty_row(const cn_csv_sample *sample, size_t first) {
+    const cn_sample_row *top = &sample->rows[first];
+    for (size_t i = first + 2; i + 1 < sample->row_count && i < first + CN_TITLE_MAX_ROWS; i++) {
+        const cn_sample_row *row = &sample->rows[i];
+        if (sample->rows[i - 1].filled || !sample->rows[i + 1].filled || !is_full(row, most_filled(sample, i)))
+            continue;
+        if (!could_be_names(sample, i) || !heads_values(sample, i) || have_same_kinds(sample, i, i + 1)) break;
         for (size_t above = first; above < i; above++)
-            if (have_same_kinds(self, above, i + 1)) return (cn_header_place){first, 0};
-        bool is_title = !could_be_names(self, first) || top->count != row->count || (top->spaced && !row->spaced);
+            if (have_same_kinds(sample, above, i + 1)) return (cn_header_place){first, 0};
+        bool is_title = !could_be_names(sample, first) || top->count != row->count || (top->spaced && !row->spaced);
         return is_title ? (cn_header_place){i, 0} : (cn_header_place){first, i};
     }
     return (cn_header_place){first, 0};
 }
 
-cn_header_place cn_csv_find_header(const cn_text_read_options *options, const cn_csv_sample *self, size_t first) {
-    size_t best = first, best_known = count_known_names(options, &self->rows[first]);
-    if (best_known * 2 > self->rows[first].filled && best_known > 1) return (cn_header_place){first, 0};
-    for (size_t i = first + 1; i < CN_MIN(self->row_count, first + CN_TITLE_MAX_ROWS); i++) {
-        size_t known = count_known_names(options, &self->rows[i]);
-        if (known <= best_known || known * 2 <= self->rows[i].filled || (known == 1 && self->rows[i].count > 1))
+cn_header_place cn_csv_find_header(const cn_text_read_options *options, const cn_csv_sample *sample, size_t first) {
+    size_t best = first, best_known = count_known_names(options, &sample->rows[first]);
+    if (best_known * 2 > sample->rows[first].filled && best_known > 1) return (cn_header_place){first, 0};
+    for (size_t i = first + 1; i < CN_MIN(sample->row_count, first + CN_TITLE_MAX_ROWS); i++) {
+        size_t known = count_known_names(options, &sample->rows[i]);
+        if (known <= best_known || known * 2 <= sample->rows[i].filled || (known == 1 && sample->rows[i].count > 1))
             continue;
         best = i;
         best_known = known;
     }
     if (best_known) return (cn_header_place){best, 0};
-    cn_header_place place = below_short_rows(self, first);
-    return place.header != first || place.rival ? place : below_empty_row(self, first);
+    cn_header_place place = below_short_rows(sample, first);
+    return place.header != first || place.rival ? place : below_empty_row(sample, first);
 }
 
 /* No word stands over a value, and some value that cannot be a name has its like below it. */
-bool cn_csv_looks_like_values(const cn_text_read_options *options, const cn_csv_sample *self, size_t index) {
-    if (count_known_names(options, &self->rows[index])) return false;
-    size_t below = cn_sample_next_filled(self, index + 1);
+bool cn_csv_looks_like_values(const cn_text_read_options *options, const cn_csv_sample *sample, size_t index) {
+    if (count_known_names(options, &sample->rows[index])) return false;
+    size_t below = cn_sample_next_filled(sample, index + 1);
     bool any = false;
-    for (size_t i = 0; i < self->rows[index].count; i++) {
-        cn_bytes cell = cell_at(self, index, i);
-        uint32_t kind = kind_of(cell), kind_below = kind_of(cell_at(self, below, i));
+    for (size_t i = 0; i < sample->rows[index].count; i++) {
+        cn_bytes cell = cell_at(sample, index, i);
+        uint32_t kind = kind_of(cell), kind_below = kind_of(cell_at(sample, below, i));
         if (kind_below && !kind && !is_null(cell)) return false;
-        any |= !could_be_name(self, index, i) && (below == self->row_count || kind == kind_below);
+        any |= !could_be_name(sample, index, i) && (below == sample->row_count || kind == kind_below);
     }
     return any;
 }
