@@ -73,8 +73,9 @@ static cenote_status exchange(fuzz_trial *trial, const char *url, const cn_reque
     CN_ASSERT(peer >= 0 && connect(peer, (struct sockaddr *)&address, sizeof address) == 0);
     char start[16] = "", rest[4096];
     if (send(peer, sent.data, sent.size, MSG_NOSIGNAL) > 0) shutdown(peer, SHUT_WR);
-    if (recv(peer, start, sizeof start - 1, MSG_WAITALL) > 0)
-        while (recv(peer, rest, sizeof rest, 0) > 0) continue;
+    /* The fuzzer's alarm interrupts a wait. A request that is still being answered would then look like a leak. */
+    if (TEMP_FAILURE_RETRY(recv(peer, start, sizeof start - 1, MSG_WAITALL)) > 0)
+        while (TEMP_FAILURE_RETRY(recv(peer, rest, sizeof rest, 0)) > 0) continue;
     close(peer);
     if (cn_starts_with(start, "HTTP/1.1 2")) return CENOTE_OK;
     return cn_fail(trial->err, CENOTE_INVALID, "the reply starts with '%s'", start);
