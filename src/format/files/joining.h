@@ -1,5 +1,5 @@
 /* joining.h: the columns of several files, joined by name.
- * I1. A column's type does not depend on the order of the files, and text never becomes anything else. */
+ * I1. A column takes the widest of its types, and STRING is wider than any scalar, in whichever file it comes. */
 #ifndef CN_FORMAT_FILES_JOINING_H
 #define CN_FORMAT_FILES_JOINING_H
 

@@ -127,7 +127,7 @@ static cenote_status check_readings(const cn_text_column *column, cenote_error *
 
 bool cn_text_columns_need_more(const cn_text_read_options *options, char delimiter, const cn_text_column *columns,
                                size_t count) {
-    bool any_mark = options->decimal_mark, any_fractions = false;
+    bool any_mark = false, any_fractions = false;
     for (size_t i = 0; i < count; i++) {
         const cn_type *type = columns[i].type;
         uint32_t seen = columns[i].evidence.seen;

@@ -107,6 +107,7 @@ size_t cn_csv_cut(const void *dialect, cn_bytes text) {
 
 bool cn_csv_swallows_rows(const cn_csv_dialect *dialect, cn_bytes row) {
     cn_csv_scanner scanner = cn_csv_scanner_at(*dialect, row, 0);
+    CN_AUTO(cn_buffer) scratch = {0};
     size_t cell_start = 0;
     bool swallows = false;
     for (size_t at = 0; at <= row.size && !swallows; at++) {
@@ -114,11 +115,8 @@ bool cn_csv_swallows_rows(const cn_csv_dialect *dialect, cn_bytes row) {
         if (at < row.size && !(scanner.separators >> at % BLOCK_BYTES & 1)) continue;
         cn_bytes cell = cn_trim((cn_bytes){row.data + cell_start, at - cell_start});
         bool spans_lines = memchr(cell.data, '\n', cell.size) || memchr(cell.data, '\r', cell.size);
-        size_t inner = 1;
-        while (inner < cell.size &&
-               (cell.data[inner] != (uint8_t)dialect->quote || cell.data[inner + 1] == cell.data[inner]))
-            inner += 1 + (cell.data[inner] == (uint8_t)dialect->quote);
-        swallows = spans_lines && cell.data[0] == (uint8_t)dialect->quote && inner + 1 != cell.size;
+        bool quoted;
+        swallows = spans_lines && cn_csv_unquote(dialect, &cell, &quoted, &scratch, NULL) == CENOTE_INVALID;
         cell_start = at + 1;
     }
     return swallows || scanner.in_quotes;
