@@ -102,8 +102,7 @@ class Scan(Rows):
 
     def splits(self) -> list[Split]:
         """Divides the scan into parts that can be read on their own."""
-        scan = self._fresh()
-        return [Split(*_native.scan_get_split(scan=scan, index=i)) for i in range(_native.scan_plan(scan=scan))]
+        return [Split(*fields) for fields in _native.scan_splits(scan=self._fresh())]
 
     def read_split(self, split: Split) -> Rows:
         """The rows of one of this scan's splits. A limit applies to each split on its own."""

@@ -75,11 +75,14 @@ static void *take(cn_arena *arena, size_t size) {
     return item;
 }
 
-void *cn_arena_alloc(cn_arena *arena, size_t count, size_t size) {
+void *cn_arena_reserve(cn_arena *arena, size_t count, size_t size) {
     size_t total;
-    if (__builtin_mul_overflow(count, size, &total)) return NULL;
-    void *item = take(arena, total);
-    return item ? memset(item, 0, total) : NULL;
+    return __builtin_mul_overflow(count, size, &total) ? NULL : take(arena, total);
+}
+
+void *cn_arena_alloc(cn_arena *arena, size_t count, size_t size) {
+    void *item = cn_arena_reserve(arena, count, size);
+    return item ? memset(item, 0, count * size) : NULL;
 }
 
 void *cn_arena_copy(cn_arena *arena, const void *data, size_t size) {

@@ -16,6 +16,8 @@ void cn_arena_clear(cn_arena *arena);
 void cn_arena_adopt(cn_arena *arena, cn_arena *from);
 /* `count * size` zeroed bytes, aligned for any type. A count of 0 gives a valid pointer. */
 void *cn_arena_alloc(cn_arena *arena, size_t count, size_t size);
+/* The same, for a caller that will write every byte: they are not zeroed. */
+void *cn_arena_reserve(cn_arena *arena, size_t count, size_t size);
 /* A copy, aligned for any type and followed by a NUL. */
 void *cn_arena_copy(cn_arena *arena, const void *data, size_t size);
 char *cn_arena_text(cn_arena *arena, const char *text);

@@ -57,6 +57,13 @@ CN_CHECKED cenote_status cn_entries_join(const cn_manifest_entries *lists, size_
 CN_CHECKED cenote_status cn_live_entries(const cn_site *site, cn_manifests manifests, const cn_entry_filter *filter,
                                          cn_arena *arena, cn_manifest_entries *out, cenote_error *err);
 
+/* The same entries where they were decoded, in several lists, which saves a copy. They last for the call of `use`;
+ * what they point to is the arena's. */
+typedef cenote_status (*cn_entry_lists_user)(void *state, cn_manifest_entries *lists, size_t count, cenote_error *err);
+CN_CHECKED cenote_status cn_live_entries_lend(const cn_site *site, cn_manifests manifests,
+                                              const cn_entry_filter *filter, cn_arena *arena, cn_entry_lists_user use,
+                                              void *state, cenote_error *err);
+
 /* What new metadata files need. Any thread may use it. */
 typedef struct {
     const cn_site *site;

@@ -21,6 +21,7 @@ typedef struct {
     size_t room;               /* in the last list */
     cn_bytes last_partition;
     int64_t seen;
+    bool has_deletes;
 } part;
 
 typedef struct {
@@ -73,6 +74,7 @@ static cenote_status collect(void *state, cn_manifest_entry *entry, cenote_error
     bool keep = true;
     if (entry->kind == CN_ENTRY_ADD && filter->keep_entry) CN_TRY(filter->keep_entry(filter->state, entry, &keep, err));
     if (!keep) return CENOTE_OK;
+    if (entry->kind == CN_ENTRY_DELETE) self->has_deletes = true;
     if (filter->drop_stats) cn_data_file_drop_stats(&entry->file);
     CN_TRY(cn_data_file_keep(&entry->file, &self->arena, err));
     if (self->last_partition.data && cn_bytes_equal(self->last_partition, entry->partition))
@@ -90,9 +92,11 @@ static cenote_status collect(void *state, cn_manifest_entry *entry, cenote_error
 static cenote_status load_part(void *argument, size_t index, cenote_error *err) {
     const loaded_manifest *self = argument;
     size_t start = index * PART_BYTES, end = index + 1 < self->part_count ? start + PART_BYTES : self->content.size;
-    part *into = &self->parts[index];
-    return cn_manifest_visit_part(self->site, self->manifest, self->content, (cn_range){start, end - start}, collect,
-                                  into, &into->seen, err);
+    part into = self->parts[index]; /* not in the shared array, whose cache lines threads would fight over */
+    cenote_status status = cn_manifest_visit_part(self->site, self->manifest, self->content,
+                                                  (cn_range){start, end - start}, collect, &into, &into.seen, err);
+    self->parts[index] = into;
+    return status;
 }
 
 static cenote_status load_one(void *argument, size_t index, cenote_error *err) {
@@ -206,7 +210,7 @@ cenote_status cn_entries_join(const cn_manifest_entries *lists, size_t count, cn
     size_t total = 0;
     for (size_t l = 0; l < count; l++) total += lists[l].count;
     cn_manifest_entries joined = {0};
-    CN_NEW(joined.items, arena, total, err);
+    CN_SET(joined.items, cn_arena_reserve(arena, total, sizeof *joined.items), err);
     for (size_t l = 0; l < count; l++) {
         if (lists[l].count) memcpy(joined.items + joined.count, lists[l].items, lists[l].count * sizeof *joined.items);
         joined.count += lists[l].count;
@@ -215,11 +219,30 @@ cenote_status cn_entries_join(const cn_manifest_entries *lists, size_t count, cn
     return CENOTE_OK;
 }
 
-cenote_status cn_live_entries(const cn_site *site, cn_manifests manifests, const cn_entry_filter *filter,
-                              cn_arena *arena, cn_manifest_entries *out, cenote_error *err) {
+cenote_status cn_live_entries_lend(const cn_site *site, cn_manifests manifests, const cn_entry_filter *filter,
+                                   cn_arena *arena, cn_entry_lists_user use, void *state, cenote_error *err) {
     CN_AUTO(scan) self = {.site = site, .filter = filter};
     CN_TRY(scan_run(&self, manifests, err));
-    for (size_t i = 0; i < manifests.count; i++) CN_TRY(gather(&self, i, arena, err));
-    CN_TRY(cn_entries_cancel(self.lists.items, self.lists.count, false, err));
-    return cn_entries_join(self.lists.items, self.lists.count, arena, out, err);
+    bool has_deletes = false;
+    for (size_t i = 0; i < manifests.count; i++) {
+        CN_TRY(gather(&self, i, arena, err));
+        for (size_t p = 0; p < self.loaded[i].part_count; p++) has_deletes |= self.loaded[i].parts[p].has_deletes;
+    }
+    if (has_deletes) CN_TRY(cn_entries_cancel(self.lists.items, self.lists.count, false, err));
+    return use(state, self.lists.items, self.lists.count, err);
+}
+
+typedef struct {
+    cn_arena *arena;
+    cn_manifest_entries *out;
+} joiner;
+
+static cenote_status join_lists(void *state, cn_manifest_entries *lists, size_t count, cenote_error *err) {
+    const joiner *self = state;
+    return cn_entries_join(lists, count, self->arena, self->out, err);
+}
+
+cenote_status cn_live_entries(const cn_site *site, cn_manifests manifests, const cn_entry_filter *filter,
+                              cn_arena *arena, cn_manifest_entries *out, cenote_error *err) {
+    return cn_live_entries_lend(site, manifests, filter, arena, join_lists, &(joiner){arena, out}, err);
 }

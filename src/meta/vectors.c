@@ -44,15 +44,18 @@ static cenote_status add_vectors(vector_map *self, const cn_index_entry *index, 
     return CENOTE_OK;
 }
 
-cenote_status cn_vectors_attach(cn_index_entries indexes, cn_manifest_entries files, cenote_error *err) {
+cenote_status cn_vectors_attach(cn_index_entries indexes, const cn_manifest_entries *lists, size_t count,
+                                cenote_error *err) {
     CN_AUTO(vector_map) map = {0};
     for (size_t i = 0; i < indexes.count; i++)
         if (cn_index_has_vectors(&indexes.items[i])) CN_TRY(add_vectors(&map, &indexes.items[i], err));
-    for (size_t i = 0; map.vectors.count && i < files.count; i++) {
-        cn_manifest_entry *entry = &files.items[i];
-        CN_TRY(file_key(entry->partition, entry->bucket, entry->file.name, &map.key, err));
-        ptrdiff_t number = cn_map_find(&map.keys, cn_buffer_bytes(&map.key));
-        if (number >= 0) entry->file.vector = map.vectors.items[number];
+    for (size_t l = 0; map.vectors.count && l < count; l++) {
+        for (size_t i = 0; i < lists[l].count; i++) {
+            cn_manifest_entry *entry = &lists[l].items[i];
+            CN_TRY(file_key(entry->partition, entry->bucket, entry->file.name, &map.key, err));
+            ptrdiff_t number = cn_map_find(&map.keys, cn_buffer_bytes(&map.key));
+            if (number >= 0) entry->file.vector = map.vectors.items[number];
+        }
     }
     return CENOTE_OK;
 }

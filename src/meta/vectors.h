@@ -13,7 +13,8 @@ static inline bool cn_index_has_vectors(const cn_index_entry *entry) {
 }
 
 /* Sets `vector` in each of the files that has one. It points into `indexes`. */
-CN_CHECKED cenote_status cn_vectors_attach(cn_index_entries indexes, cn_manifest_entries files, cenote_error *err);
+CN_CHECKED cenote_status cn_vectors_attach(cn_index_entries indexes, const cn_manifest_entries *lists, size_t count,
+                                           cenote_error *err);
 /* The rows of a file that its vector leaves, or CN_ABSENT if the manifest does not say. */
 int64_t cn_data_file_live_rows(const cn_data_file *file);
 

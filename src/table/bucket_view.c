@@ -106,7 +106,7 @@ cenote_status cn_bucket_view_load(const cn_table *table, cn_bucket_choice choice
     CN_TRY(cn_live_entries(site, self->manifests, &filter, &self->arena, &self->entries, err));
     if (self->snapshot)
         CN_TRY(cn_index_manifest_read(site, self->snapshot->index_manifest, &self->arena, &self->indexes, err));
-    CN_TRY(cn_vectors_attach(self->indexes, self->entries, err));
+    CN_TRY(cn_vectors_attach(self->indexes, &self->entries, 1, err));
     return finish(self, err);
 }
 

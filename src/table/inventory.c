@@ -44,15 +44,12 @@ cenote_status cn_inventory_live(cn_inventory inventory, const cn_snapshot *snaps
     const cn_site *site = &inventory.scan->table->site;
     lister self;
     cn_manifests manifests;
-    cn_manifest_entries entries;
     cn_index_entries indexes;
     CN_TRY(lister_init(inventory, arena, &self, err));
     CN_TRY(cn_snapshot_manifests(site, snapshot, arena, &manifests, err));
-    CN_TRY(cn_live_entries(site, manifests, &(cn_entry_filter){keep_manifest, keep_live, &self, false}, arena, &entries,
-                           err));
     CN_TRY(cn_index_manifest_read(site, snapshot ? snapshot->index_manifest : NULL, arena, &indexes, err));
-    CN_TRY(cn_vectors_attach(indexes, entries, err));
-    return cn_buckets_of(inventory.scan->config, entries, arena, out, err);
+    cn_entry_filter filter = {keep_manifest, keep_live, &self, false};
+    return cn_live_buckets(site, inventory.scan->config, manifests, &filter, indexes, arena, out, err);
 }
 
 cenote_status cn_inventory_listed(cn_inventory inventory, cn_list_file list, cn_arena *arena, cn_splits *out,

@@ -141,12 +141,10 @@ static cenote_status load_keys(cn_key_index *self, cn_schemas *schemas, cn_manif
                                cn_index_entries indexes, cenote_error *err) {
     CN_AUTO(cn_arena) arena = {0};
     cn_section_scan scan = {.files = {self->site, self->config, schemas, .batch_rows = CN_BATCH_ROWS}};
-    cn_manifest_entries entries;
     cn_splits buckets;
     CN_TRY(prepare_scan(self, &arena, &scan, err));
-    CN_TRY(cn_live_entries(self->site, manifests, &(cn_entry_filter){.drop_stats = true}, &arena, &entries, err));
-    CN_TRY(cn_vectors_attach(indexes, entries, err));
-    CN_TRY(cn_buckets_of(self->config, entries, &arena, &buckets, err));
+    CN_TRY(cn_live_buckets(self->site, self->config, manifests, &(cn_entry_filter){.drop_stats = true}, indexes, &arena,
+                           &buckets, err));
     for (const cn_split *bucket = buckets.items; bucket < buckets.items + buckets.count; bucket++) {
         cn_sections sections = {0};
         if (bucket->bucket >= 0) CN_TRY(cn_sections_of(self->config->key.type, bucket->files, &arena, &sections, err));

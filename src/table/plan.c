@@ -8,7 +8,6 @@
 #include "merge/sections.h"
 #include "meta/manifest.h"
 #include "meta/refusals.h"
-#include "meta/vectors.h"
 #include "table/buckets.h"
 #include "table/joined/ranges.h"
 #include "table/lookup.h"
@@ -159,14 +158,11 @@ void cn_plan_recount(cn_plan *plan) {
 static cenote_status list_buckets(const cn_pruner *pruner, const cn_entry_filter *filter, cn_arena *arena,
                                   cn_manifests *manifests, cn_splits *out, cenote_error *err) {
     const cn_scan *scan = pruner->scan;
-    cn_manifest_entries entries;
     CN_TRY(cn_snapshot_manifests(&scan->table->site, scan->snapshot, arena, manifests, err));
-    CN_TRY(cn_live_entries(&scan->table->site, *manifests, filter, arena, &entries, err));
     cn_index_entries indexes = {0};
     if (scan->snapshot)
         CN_TRY(cn_index_manifest_read(&scan->table->site, scan->snapshot->index_manifest, arena, &indexes, err));
-    CN_TRY(cn_vectors_attach(indexes, entries, err));
-    CN_TRY(cn_buckets_of(scan->config, entries, arena, out, err));
+    CN_TRY(cn_live_buckets(&scan->table->site, scan->config, *manifests, filter, indexes, arena, out, err));
     return cn_lookup_narrow(pruner, indexes, out, err);
 }
 

@@ -63,20 +63,28 @@ static PyObject *scan_explain(cn_py_call *call) {
     return cn_py_from_stream(call, &rows);
 }
 
-static PyObject *scan_plan(cn_py_call *call) {
+static cenote_status get_splits(cenote_scan *scan, size_t count, cenote_split *out, cenote_error *err) {
+    cenote_status status = CENOTE_OK;
+    for (size_t i = 0; i < count && status == CENOTE_OK; i++) {
+        out[i] = (cenote_split)CENOTE_SPLIT_INIT;
+        status = cenote_scan_get_split(scan, i, &out[i], err);
+    }
+    return status;
+}
+
+static PyObject *scan_splits(cn_py_call *call) {
     cenote_scan *scan = cn_py_handle(call, "scan", &cn_py_scan);
     size_t count;
     CN_PY_RUN(call, cenote_scan_plan(scan, &count, &call->error));
-    return PyLong_FromSize_t(count);
-}
-
-static PyObject *scan_get_split(cn_py_call *call) {
-    cenote_scan *scan = cn_py_handle(call, "scan", &cn_py_scan);
-    size_t index = cn_py_count(call, "index", NULL);
-    cenote_split split = CENOTE_SPLIT_INIT;
-    CN_PY_RUN(call, cenote_scan_get_split(scan, index, &split, &call->error));
-    return Py_BuildValue("y#KK", split.bytes.data, (Py_ssize_t)split.bytes.size, (unsigned long long)split.rows,
-                         (unsigned long long)split.size_bytes);
+    cenote_split *splits = cn_py_allocate(call, count, sizeof *splits);
+    CN_PY_RUN(call, get_splits(scan, count, splits, &call->error));
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    for (size_t i = 0; list && i < count; i++) {
+        PyObject *item = Py_BuildValue("y#KK", splits[i].bytes.data, (Py_ssize_t)splits[i].bytes.size,
+                                       (unsigned long long)splits[i].rows, (unsigned long long)splits[i].size_bytes);
+        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) != 0) Py_CLEAR(list);
+    }
+    return list;
 }
 
 static PyObject *scan_read_split(cn_py_call *call) {
@@ -88,15 +96,9 @@ static PyObject *scan_read_split(cn_py_call *call) {
 }
 
 const cn_py_function cn_py_scan_functions[] = {
-    CN_PY_FUNCTION(scan_open),
-    CN_PY_FUNCTION(scan_reopen),
-    CN_PY_FUNCTION(scan_snapshot_id),
-    CN_PY_FUNCTION(scan_schema),
-    CN_PY_FUNCTION(scan_read),
-    CN_PY_FUNCTION(scan_count),
-    CN_PY_FUNCTION(scan_explain),
-    CN_PY_FUNCTION(scan_plan),
-    CN_PY_FUNCTION(scan_get_split),
-    CN_PY_FUNCTION(scan_read_split),
-    {0},
+    CN_PY_FUNCTION(scan_open),        CN_PY_FUNCTION(scan_reopen),
+    CN_PY_FUNCTION(scan_snapshot_id), CN_PY_FUNCTION(scan_schema),
+    CN_PY_FUNCTION(scan_read),        CN_PY_FUNCTION(scan_count),
+    CN_PY_FUNCTION(scan_explain),     CN_PY_FUNCTION(scan_splits),
+    CN_PY_FUNCTION(scan_read_split),  {0},
 };

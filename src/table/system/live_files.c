@@ -18,9 +18,7 @@ cenote_status cn_system_live_files(const cn_system_source *source, bool with_sta
     CN_TRY(cn_snapshot_manifests(source->site, source->snapshot, arena, &manifests, err));
     cn_entry_filter filter = {
         .keep_manifest = keep_unless_cancelled, .state = source->monitor, .drop_stats = !with_stats};
-    cn_manifest_entries files;
-    CN_TRY(cn_live_entries(source->site, manifests, &filter, arena, &files, err));
-    return cn_buckets_of(source->config, files, arena, out, err);
+    return cn_live_buckets(source->site, source->config, manifests, &filter, (cn_index_entries){0}, arena, out, err);
 }
 
 /* A damaged manifest may hold any number, so sums wrap rather than overflow. */

@@ -54,7 +54,7 @@ cenote_status fuzz_manifest(fuzz_trial *trial) {
         return cn_manifest_list_read(&site, (cn_list_file){.name = "m", .size_bytes = size}, &trial->arena, &manifests,
                                      trial->err);
     CN_TRY(cn_index_manifest_read(&site, "m", &trial->arena, &indexes, trial->err));
-    return cn_vectors_attach(indexes, (cn_manifest_entries){0}, trial->err);
+    return cn_vectors_attach(indexes, NULL, 0, trial->err);
 }
 
 /* A damaged index is ignored, so the target fails when no filter is narrowed. */
