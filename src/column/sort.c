@@ -1,6 +1,7 @@
 /* sort.c: sorts or merges rows by their 64-bit codes, and looks at keys again only where codes tie. */
 #include "column/sort.h"
 
+#include "base/pool.h"
 #include "column/merge_packed.h"
 #include "column/sort_code.h"
 #include "column/value.h"
@@ -8,6 +9,9 @@
 /* Up to this many rows, insertion beats counting. */
 #define FEW_ROWS 24
 #define MAX_RADIX_BITS 11
+/* From this many rows on, threads share a sort, in this many parts. */
+#define MIN_SHARED_ROWS ((size_t)1 << 17)
+#define SHARED_PARTS 32
 /* A merge tests once in this many steps whether one side wins them all. */
 #define GALLOP_ROWS 16
 
@@ -39,32 +43,68 @@ static void insert_by_code(const cn_coded_row *from, cn_coded_row *to, size_t co
     }
 }
 
-/* Sorts by the low `bits` of the codes, highest digit first, so that all but the first pass run in cache.
- * The result is left in `rows` or `spare`, whichever `result` is. */
-static void radix_sort(cn_coded_row *rows, cn_coded_row *spare, cn_coded_row *result, size_t count, unsigned bits) {
-    if (count <= FEW_ROWS || bits == 0) {
-        insert_by_code(rows, result, count);
-        return;
-    }
+/* One pass, which has ordered rows by the highest digit of their codes. */
+typedef struct {
+    cn_coded_row *rows, *spare, *result;
+    unsigned shift;
+    size_t digit_count;
+    uint32_t ends[1 << MAX_RADIX_BITS];
+} radix_pass;
+
+/* Moves the rows to `spare`, and returns the most that have one digit. */
+static uint32_t distribute(radix_pass *pass, size_t count, unsigned bits) {
     unsigned digit_bits = CN_MIN(CN_MIN(bits, MAX_RADIX_BITS), 64 - (unsigned)__builtin_clzll(count));
-    unsigned shift = bits - digit_bits;
-    size_t digit_count = (size_t)1 << digit_bits, mask = digit_count - 1;
-    uint32_t next[1 << MAX_RADIX_BITS];
+    unsigned shift = pass->shift = bits - digit_bits;
+    size_t digit_count = pass->digit_count = (size_t)1 << digit_bits, mask = digit_count - 1;
+    const cn_coded_row *rows = pass->rows;
+    cn_coded_row *spare = pass->spare;
+    uint32_t *next = pass->ends, largest = 0;
     memset(next, 0, digit_count * sizeof next[0]);
     for (size_t i = 0; i < count; i++) next[rows[i].code >> shift & mask]++;
-    uint32_t largest = 0;
     for (uint32_t digit = 0, start = 0; digit < digit_count; digit++) {
         largest = CN_MAX(largest, next[digit]);
         start += next[digit];
         next[digit] = start - next[digit];
     }
     for (size_t i = 0; i < count; i++) spare[next[rows[i].code >> shift & mask]++] = rows[i];
-    if (largest <= FEW_ROWS) {
-        insert_by_code(spare, result, count);
+    return largest;
+}
+
+static void radix_sort(cenote_context *context, cn_coded_row *rows, cn_coded_row *spare, cn_coded_row *result,
+                       size_t count, unsigned bits);
+
+static void sort_digits(const radix_pass *pass, size_t first, size_t end) {
+    for (size_t digit = first, start = first ? pass->ends[first - 1] : 0; digit < end; start = pass->ends[digit++])
+        if (pass->ends[digit] > start)
+            radix_sort(NULL, pass->spare + start, pass->rows + start, pass->result + start, pass->ends[digit] - start,
+                       pass->shift);
+}
+
+static cenote_status sort_part(void *argument, size_t part, cenote_error *err) {
+    (void)err;
+    const radix_pass *pass = argument;
+    sort_digits(pass, pass->digit_count * part / SHARED_PARTS, pass->digit_count * (part + 1) / SHARED_PARTS);
+    return CENOTE_OK;
+}
+
+/* Sorts by the low `bits` of the codes, highest digit first, so that all but the first pass run in cache; with a
+ * context, on its threads. The result is left in `rows` or `spare`, whichever `result` is. */
+static void radix_sort(cenote_context *context, cn_coded_row *rows, cn_coded_row *spare, cn_coded_row *result,
+                       size_t count, unsigned bits) {
+    if (count <= FEW_ROWS || bits == 0) {
+        insert_by_code(rows, result, count);
         return;
     }
-    for (size_t digit = 0, start = 0; digit < digit_count; start = next[digit++])
-        if (next[digit] > start) radix_sort(spare + start, rows + start, result + start, next[digit] - start, shift);
+    radix_pass pass;
+    pass.rows = rows;
+    pass.spare = spare;
+    pass.result = result;
+    if (distribute(&pass, count, bits) <= FEW_ROWS)
+        insert_by_code(spare, result, count);
+    else if (!context || count < MIN_SHARED_ROWS)
+        sort_digits(&pass, 0, pass.digit_count);
+    else
+        CN_ASSERT(cn_parallel_for(context, SHARED_PARTS, sort_part, &pass, NULL) == CENOTE_OK);
 }
 
 typedef struct {
@@ -138,7 +178,7 @@ static void settle_ties(const sorter *self, size_t start, size_t count, cn_key_p
 static void sort_range(const sorter *self, size_t start, size_t count, cn_key_position position) {
     cn_coded_row *rows = self->rows + start;
     unsigned bits = code_range(self, start, count, &position);
-    if (!codes_rise(rows, count)) radix_sort(rows, self->spare + start, rows, count, bits);
+    if (!codes_rise(rows, count)) radix_sort(self->context, rows, self->spare + start, rows, count, bits);
     settle_ties(self, start, count, position);
 }
 

@@ -101,6 +101,23 @@ static void sorts_and_merges_agree_with_comparison(void **state) {
     }
 }
 
+/* With few keys, most parts of the work are empty. With many, a part is sorted in further passes. */
+static void threads_share_a_large_sort(void **state) {
+    (void)state;
+    cenote_context_options options = CENOTE_CONTEXT_OPTIONS_INIT;
+    options.threads = 3;
+    cenote_context *context;
+    SAMPLE_OK(cenote_context_open(&options, &context, &sample.error));
+    cn_ordering ordering = {(size_t[]){0, 1}, 2, sample_type("ROW<a BIGINT, b BYTES>")};
+    for (uint64_t variety = 2; variety < 1000000; variety *= 50) {
+        CN_AUTO(cn_batch) batch = random_batch(ordering.row, 300000, (uint64_t[]){variety, 5000}, false);
+        cn_grouped_rows rows = all_rows(&batch, 1);
+        SAMPLE_OK(cn_sort_rows(context, &ordering, &rows, &sample.error));
+        assert_sorted(&ordering, &rows);
+    }
+    cenote_context_close(context);
+}
+
 static cn_column rising_integers(size_t width, int64_t first, uint64_t widest_step, size_t length) {
     cn_column column = {0};
     SAMPLE_OK(cn_column_new_fixed(sample.context, width, length, &column, &sample.error));
@@ -149,8 +166,8 @@ static void an_unsorted_run_is_refused(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {SAMPLE_TEST(sorts_and_merges_agree_with_comparison),
-                                       SAMPLE_TEST(integer_runs_of_any_shape_merge),
-                                       SAMPLE_TEST(an_unsorted_run_is_refused)};
+    const struct CMUnitTest tests[] = {
+        SAMPLE_TEST(sorts_and_merges_agree_with_comparison), SAMPLE_TEST(threads_share_a_large_sort),
+        SAMPLE_TEST(integer_runs_of_any_shape_merge), SAMPLE_TEST(an_unsorted_run_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
