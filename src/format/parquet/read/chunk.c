@@ -3,7 +3,7 @@
 #include "format/parquet/read/chunk.h"
 
 enum {
-    PIECE_BYTES = 256 << 10, /* read at once where pages are small */
+    PIECE_BYTES = 64 << 10, /* read at once where pages are small */
     LARGE_PAGE_BYTES = 32 << 10,
     HEADER_GUESS_BYTES = 512,
     MAX_HEADER_BYTES = 16 << 20, /* statistics can make a header large */

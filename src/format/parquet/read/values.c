@@ -218,13 +218,28 @@ static cenote_status skip_slab(cn_pq_slab *slab, size_t count, cenote_error *err
     return CENOTE_OK;
 }
 
+/* Four at a time: the ends go to memory that is in no cache, and wider stores keep more of its lines on their way. */
+static void add_up_lengths(const uint32_t *lengths, size_t count, uint32_t end, int32_t *ends) {
+    typedef uint32_t four_sizes __attribute__((vector_size(16)));
+    const four_sizes zero = {0};
+    four_sizes before = zero + end, sums;
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        memcpy(&sums, lengths + i, sizeof sums);
+        sums += (four_sizes){0, sums[0], sums[1], sums[2]};
+        sums += (four_sizes){0, 0, sums[0], sums[1]};
+        four_sizes four_ends = before + sums;
+        memcpy(ends + i, &four_ends, sizeof four_ends);
+        before += sums[3];
+    }
+    for (end = before[0]; i < count; i++) ends[i] = (int32_t)(end += lengths[i]);
+}
+
 static cenote_status append_stretch_strings(const cn_pq_slab *slab, size_t count, size_t size, cn_pq_dense *out,
                                             cenote_error *err) {
     CN_TRY(cn_pq_dense_reserve_bytes(out, size, cn_pq_dense_expect(out, size, count), err));
     memcpy(out->values->data + out->size_bytes, slab->data, size);
-    const uint32_t *lengths = slab->lengths;
-    int32_t *ends = cn_pq_dense_ends(out), end = (int32_t)out->size_bytes;
-    for (size_t i = 0; i < count; i++) ends[i] = end += (int32_t)lengths[i];
+    add_up_lengths(slab->lengths, count, (uint32_t)out->size_bytes, cn_pq_dense_ends(out));
     out->size_bytes += size;
     return CENOTE_OK;
 }
