@@ -115,6 +115,23 @@ def test_a_flag_reaches_the_columns_that_it_is_meant_for(cenote, content, flags,
     assert grid(cenote)[1] == expected
 
 
+@pytest.mark.parametrize("header", ["id,name,n", '"ID", Name ,N', '\ufeff"id",name,n'])
+@pytest.mark.parametrize("rows_above", [1, 300_000])
+def test_the_header_of_a_joined_file_is_a_bad_row(cenote, header, rows_above):
+    content = "id,name,n\n" + "1,name,5\n" * rows_above + f"{header}\n2,Bo,6\n"
+    message = load(cenote, content, status=1).stderr
+    assert f"line {rows_above + 2} repeats the header" in message
+    assert "column id" in message
+    load(cenote, content, "--reject-file", "bad.csv")
+    assert cenote.rows("read", "t", "--where", "id > 1") == [{"id": 2, "name": "Bo", "n": 6}]
+    assert [row["line"] for row in cenote.rows("cat", "bad.csv")] == [rows_above + 2]
+
+
+def test_text_that_equals_the_header_is_kept_with_a_warning(cenote):
+    assert "line 3 repeats the header" in load(cenote, "word,kind\ngo,verb\nword,kind\n").stderr
+    assert grid(cenote) == [["word", "kind"], ["go", "verb"], ["word", "kind"]]
+
+
 def test_what_is_left_as_it_is_gets_a_warning(cenote):
     assert "--date-format" in load(cenote, "a\n1/31/24\n").stderr
     assert "'zpi', which no row has" in cenote("cat", "-", "--types", "zpi STRING", input='{"zip": 1}').stderr

@@ -16,7 +16,7 @@ typedef struct {
     cn_csv_layout layout;
     cn_json_binding *bindings;   /* by column; set for the nested ones */
     bool empty_quotes_are_blank; /* as a whole row, since some column cannot hold empty text */
-    atomic_bool warned_of_empty_row;
+    atomic_bool warned_of_empty_row, warned_of_header;
 } csv_syntax;
 
 static bool is_blank(const csv_syntax *self, cn_bytes row) {
@@ -144,6 +144,36 @@ static void examine_column(const csv_syntax *self, cn_csv_cells *cells, size_t i
     }
 }
 
+static bool repeats_header(const csv_syntax *self, cn_csv_cells *cells, size_t row) {
+    for (size_t i = 0; i < self->layout.column_count; i++) {
+        cn_bytes text;
+        bool is_null;
+        if (cn_csv_cell(cells, row, i, &text, &is_null, NULL) != CENOTE_OK) return false;
+        /* A byte-order mark comes before any quote, so that cell is not compared. */
+        if (i == 0 && text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0 && self->layout.column_count > 1)
+            continue;
+        if (!cn_equal_ignoring_case(cn_trim(text), self->layout.columns[i].name)) return false;
+    }
+    return true;
+}
+
+/* Files that were joined end to end have their header again. It must not turn every column into text, so it is no
+ * evidence, and is then a bad row. */
+static void drop_headers(csv_syntax *self, cn_csv_cells *cells) {
+    size_t kept = 0, row_bytes = (self->layout.width + 1) * sizeof(uint32_t);
+    for (size_t row = 0; row < cells->row_count; row++) {
+        if (!repeats_header(self, cells, row)) {
+            if (kept != row) memcpy(cells->bounds->data + kept * row_bytes, cn_csv_row_bounds(cells, row), row_bytes);
+            kept++;
+        } else if (!atomic_exchange(&self->warned_of_header, true)) {
+            cn_log(self->context, CENOTE_LOG_WARNING,
+                   "%s: line %" PRIu64 " repeats the header; if files were joined, load them as a directory or a glob",
+                   self->name, cn_chunk_line_at(cells->chunk, *cn_csv_row_bounds(cells, row)));
+        }
+    }
+    cells->row_count = kept;
+}
+
 static cenote_status examine_chunk(void *state, const cn_text_chunk *chunk, void *finding, cenote_error *err) {
     csv_syntax *self = state;
     CN_AUTO(cn_csv_cells) cells = {0};
@@ -153,6 +183,7 @@ static cenote_status examine_chunk(void *state, const cn_text_chunk *chunk, void
         cenote_error fault;
         cenote_status status = split_rows(self, &request, &cells, &fault);
         if (status != CENOTE_OK && status != CENOTE_INVALID) return cn_error_forward(&fault, err);
+        drop_headers(self, &cells);
         for (size_t i = 0; i < self->layout.column_count; i++)
             examine_column(self, &cells, i, (cn_evidence *)finding + i);
         if (status != CENOTE_OK && !self->options->reject) break;
