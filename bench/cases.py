@@ -161,7 +161,7 @@ class Case:
     targets: tuple[Target, ...]
     also: tuple[str, ...] = ()  # rivals that are timed, with no target
     entrant: str = "warm"  # how a contender is run: see bench/entrants.py
-    floor: str = ""  # what the codec alone must do: "decompress" or "compress"
+    floor: bool = False  # whether the codec alone is timed, on the files that are read and those that are written
 
     @property
     def rivals(self) -> tuple[str, ...]:
@@ -177,19 +177,19 @@ def peers(bar: float, goal: float, first: str = "") -> tuple[Target]:
 
 
 CASES = [
-    Case("scan", "Full scan of an append table", scan, plain(1.1, 1.5), PAIMON_PEERS, floor="decompress"),
-    Case("foreign", "Full scan of Java's files", foreign_scan, plain(1.1, 1.5), floor="decompress"),
-    Case("filter", "3 columns with a 1% filter", filtered_scan, plain(1.1, 2), PAIMON_PEERS),
-    Case("orc", "Full scan of ORC files", orc_scan, (Target(("pyarrow",), 1, 1.5),)),
-    Case("merge", "Merged read of 5 runs", merged_read, peers(3, 10, JAVA) + plain(0.8, 1.2), floor="decompress"),
-    Case("partial", "Merged read, partial-update", partial_update_read, peers(3, 10, JAVA), floor="decompress"),
-    Case("aggregate", "Merged read, aggregation", aggregated_read, peers(3, 10, JAVA), floor="decompress"),
-    Case("vectors", "Read with deletion vectors", deletion_vector_read, peers(1.2, 2)),
-    Case("write", "Append write", write, (Target(PLAIN_TOOLS, 1.1, 2, 1.05),), PAIMON_PEERS, floor="compress"),
-    Case("upsert", "Upsert of unsorted rows", upsert, peers(3, 10), floor="compress"),
+    Case("scan", "Full scan of an append table", scan, plain(1.1, 1.5), PAIMON_PEERS, floor=True),
+    Case("foreign", "Full scan of Java's files", foreign_scan, plain(1.1, 1.5), floor=True),
+    Case("filter", "3 columns with a 1% filter", filtered_scan, plain(1.1, 2), PAIMON_PEERS, floor=True),
+    Case("orc", "Full scan of ORC files", orc_scan, (Target(("pyarrow",), 1, 1.5),), floor=True),
+    Case("merge", "Merged read of 5 runs", merged_read, peers(3, 10, JAVA) + plain(0.8, 1.2), floor=True),
+    Case("partial", "Merged read, partial-update", partial_update_read, peers(3, 10, JAVA), floor=True),
+    Case("aggregate", "Merged read, aggregation", aggregated_read, peers(3, 10, JAVA), floor=True),
+    Case("vectors", "Read with deletion vectors", deletion_vector_read, peers(1.2, 2), floor=True),
+    Case("write", "Append write", write, (Target(PLAIN_TOOLS, 1.1, 2, 1.05),), PAIMON_PEERS, floor=True),
+    Case("upsert", "Upsert of unsorted rows", upsert, peers(3, 10), floor=True),
     # The other two peers cannot compact.
-    Case("compact", "Full compaction", compaction, (Target((JAVA,), 3, 10),), floor="compress"),
-    Case("csv", "CSV to table", load_csv, (Target(("DuckDB",), 1, 1.5),), floor="compress"),
+    Case("compact", "Full compaction", compaction, (Target((JAVA,), 3, 10),), floor=True),
+    Case("csv", "CSV to table", load_csv, (Target(("DuckDB",), 1, 1.5),), floor=True),
     Case("plan", "Planning 100,000 files", planning, peers(3, 10)),
     Case("plan-filter", "Planning them with a filter", filtered_planning, peers(3, 10)),
     Case("key", "One key, from process start", one_key, peers(20, 50), entrant="cold"),

@@ -1,9 +1,11 @@
-"""The time that zstd alone needs for the pages of some Parquet files, on one thread, with the library Cenote uses."""
+"""The time that zstd alone needs for the pages of Parquet or ORC files, on one thread, with Cenote's library."""
 
 import ctypes
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import pyarrow.parquet
 
 FRAME_MAGIC = b"\x28\xb5\x2f\xfd"
 LARGEST_PAGE_BYTES = 64 << 20
@@ -33,12 +35,26 @@ def frames(data: bytes) -> Iterator[tuple[int, int]]:
         at = data.find(FRAME_MAGIC, at + length)
 
 
-def codec_seconds(work: str, files: Iterable[str]) -> float:
-    """`work` is "decompress" or "compress"."""
+def stored_bytes(file: str, columns: tuple[str, ...]) -> bytes:
+    data = Path(file).read_bytes()
+    if not columns:
+        return data
+    footer = pyarrow.parquet.read_metadata(file)
+    chunks = (footer.row_group(g).column(c) for g in range(footer.num_row_groups) for c in range(footer.num_columns))
+    spans = (
+        (chunk.dictionary_page_offset or chunk.data_page_offset, chunk.total_compressed_size)
+        for chunk in chunks
+        if chunk.path_in_schema in columns
+    )
+    return b"".join(data[start : start + length] for start, length in spans)
+
+
+def codec_seconds(work: str, files: Iterable[str], columns: tuple[str, ...] = ()) -> float:
+    """`work` is "decompress" or "compress". With no columns, all count."""
     plain, packed = ctypes.create_string_buffer(LARGEST_PAGE_BYTES), ctypes.create_string_buffer(LARGEST_PAGE_BYTES)
     seconds = 0.0
     for file in files:
-        data = Path(file).read_bytes()
+        data = stored_bytes(file, columns)
         for address, length in frames(data):
             start = time.perf_counter()
             plain_bytes = zstd.ZSTD_decompressDCtx(decompressor, plain, len(plain), address, length)

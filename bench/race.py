@@ -75,8 +75,9 @@ def check(tables: Tables, case: Case, trial: Trial, entrant: Entrant, result: Re
     check_rows(tables, trial, files)
     result.written_bytes = 0 if job.op == "read" else sum(Path(file).stat().st_size for file in files)
     if case.floor and result.contender == OURS:
-        pages_of = job.files if job.op == "read" else files
-        result.floor_seconds = codec_seconds(case.floor, pages_of) / tables.threads
+        seconds = codec_seconds("decompress", job.files, job.columns if job.below else ())
+        seconds += 0 if job.op == "read" else codec_seconds("compress", files)
+        result.floor_seconds = seconds / tables.threads
 
 
 def run_once(tables: Tables, case: Case, entrant: Entrant, name: str) -> tuple[Trial, Timing]:

@@ -3,7 +3,7 @@
 import math
 import platform
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -39,12 +39,20 @@ def rows_of(case: Case, data: str, results: list[Result]) -> Iterator[Row]:
             yield Row(case, data, target, results[0], min(rivals, key=lambda result: result.seconds))
 
 
+def figure(value: float, rounding: Callable[[float], int] = round) -> str:
+    """To three digits. A figure that has a bar is rounded toward missing it, so that no miss looks like a hit."""
+    decimals = max(0, 2 - math.floor(math.log10(value))) if value > 0 else 0
+    return f"{rounding(value * 10**decimals) / 10**decimals:,.{decimals}f}"
+
+
 def duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{figure(seconds * 1000)} ms"
 
 
 def cost(result: Result) -> str:
-    return f"{duration(result.seconds)}, {result.peak_bytes / MIB:,.0f} MiB"
+    lost, kept = sum(each.lost for each in result.timings), sum(each.count for each in result.timings)
+    losses = f", lost {lost} of {lost + kept}" if lost else ""
+    return f"{duration(result.seconds)}, {result.peak_bytes / MIB:,.0f} MiB{losses}"
 
 
 def detail(result: Result, ours: Result) -> str:
@@ -57,8 +65,6 @@ def detail(result: Result, ours: Result) -> str:
         line += f", wrote {result.written_bytes / MIB:.1f} MiB"
     if counts := sorted({timing.count for timing in result.timings} - {0}):
         line += f", counted {', '.join(map(str, counts))}"
-    if lost := sum(timing.lost for timing in result.timings):
-        line += f", lost {lost}"
     return line + (f", zstd alone {duration(result.floor_seconds)}" if result.floor_seconds else "")
 
 
@@ -72,7 +78,7 @@ def ratio_table(rows: list[Row]) -> Iterator[str]:
     for title, group in grouped(rows).items():
         for row in group:
             floor = duration(row.ours.floor_seconds) if row.ours.floor_seconds else ""
-            ratio, is_met = f"{row.ratio:.3g}x", row.ratio >= row.target.bar
+            ratio, is_met = f"{figure(row.ratio, math.floor)}x", row.ratio >= row.target.bar
             if row.target.most_size < math.inf:
                 size = row.ours.written_bytes / row.rival.written_bytes
                 ratio, is_met = f"{ratio} (size {size:.2f})", is_met and size <= row.target.most_size
@@ -84,15 +90,19 @@ def ratio_table(rows: list[Row]) -> Iterator[str]:
             )
 
 
+def scaling_cell(finding: Finding) -> str:
+    text = figure(finding.value, math.floor if finding.at_least else math.ceil) + finding.unit
+    if not finding.met:
+        text = f"**{text}, missed**"
+    return text + (f" ({duration(finding.cost.seconds)}, {finding.cost.peak_mib:,.0f} MiB)" if finding.cost else "")
+
+
 def scaling_table(findings: dict[str, list[Finding]]) -> Iterator[str]:
     yield f"| Scaling | {' | '.join(findings)} | Bar |"
     yield "|---" * (len(findings) + 2) + "|"
     for same in zip(*findings.values(), strict=True):
-        values = [
-            f"{each.value:.3g}{each.unit}" if each.met else f"**{each.value:.3g}{each.unit}, missed**" for each in same
-        ]
         bar = f"{'at least' if same[0].at_least else 'at most'} {same[0].limit}{same[0].unit}"
-        yield f"| {same[0].title} | {' | '.join(values)} | {bar} |"
+        yield f"| {same[0].title} | {' | '.join(map(scaling_cell, same))} | {bar} |"
 
 
 def conditions(results: list[Result], threads: int, runs: int) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import cenote
 from bench.cases import PLANNED_COMMITS, compaction, upsert, write_trial
-from bench.contenders import OURS, Contender
+from bench.contenders import OURS, Contender, Timing
 from bench.engines import Job
 from bench.entrants import run_command
 from bench.tables import FILES_IN_A_COMMIT, WRITE_ONLY, Tables
@@ -18,11 +18,19 @@ WRITE_BUFFER_MIB = 256  # the default of write-buffer-size
 
 
 @dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_mib: float  # of the whole process, in its first run
+    count: int  # of the rows that were read, planned or written
+
+
+@dataclass(frozen=True)
 class Finding:
     title: str
     value: float
     unit: str
     limit: float
+    cost: Cost | None = None  # for a ratio of times: that of the larger table, or with more threads
     at_least: bool = False
 
     @property
@@ -30,11 +38,11 @@ class Finding:
         return self.value >= self.limit if self.at_least else self.value <= self.limit
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    peak_mib: float  # of the whole process
-    count: int  # of the rows that were read, planned or written
+def run_counted(contender: Contender, job: Job) -> Timing:
+    timing = contender.run(job)
+    if job.op not in ("write", "compact"):
+        return timing
+    return replace(timing, count=cenote.open(job.location).scan().count())
 
 
 def measure(jobs: list[tuple[Callable[[], Job], int]], runs: int) -> list[Cost]:
@@ -42,7 +50,8 @@ def measure(jobs: list[tuple[Callable[[], Job], int]], runs: int) -> list[Cost]:
     with contextlib.ExitStack() as stack:
         contenders = [stack.enter_context(contextlib.closing(Contender(OURS, threads))) for _, threads in jobs]
         pairs = list(zip(contenders, jobs, strict=True))
-        rounds = [[contender.run(job()) for contender, (job, _) in pairs] for _ in range(runs + 1)]
+        rounds = [[run_counted(contender, job()) for contender, (job, _) in pairs]]
+        rounds += [[contender.run(job()) for contender, (job, _) in pairs] for _ in range(runs)]
     return [
         Cost(statistics.median(timing.seconds for timing in timed), first.peak_bytes / MIB, first.count)
         for first, *timed in zip(*rounds, strict=True)
@@ -86,7 +95,7 @@ def growth(small: Tables, large: Tables, threads: int, runs: int) -> Iterator[Fi
     for name, job in reads.items():
         before, after = check_counts(both(job), row_counts)
         memory = (after.peak_mib - idle.peak_mib) / (before.peak_mib - idle.peak_mib)
-        yield Finding(f"Streamed {name}: time at ten times the rows", after.seconds / before.seconds, "x", 12)
+        yield Finding(f"Streamed {name}: time at ten times the rows", after.seconds / before.seconds, "x", 12, after)
         yield Finding(f"Streamed {name}: memory at ten times the rows", after.peak_mib / before.peak_mib, "x", 1.2)
         yield Finding(f"Streamed {name}: the same, less that of the idle process", memory, "x", 1.2)
         yield Finding(f"Streamed {name}: peak memory", after.peak_mib, " MiB", 512)
@@ -97,13 +106,13 @@ def growth(small: Tables, large: Tables, threads: int, runs: int) -> Iterator[Fi
     for name, job in writes.items():
         costs = [measure_write(functools.partial(job, tables), threads, runs) for tables in (small, large)]
         before, after = check_counts(costs, row_counts)
-        yield Finding(f"{name} of a file: time at ten times the rows", after.seconds / before.seconds, "x", 12)
+        yield Finding(f"{name} of a file: time at ten times the rows", after.seconds / before.seconds, "x", 12, after)
         yield Finding(f"{name} of a file: peak memory", after.peak_mib, " MiB", WRITE_BUFFER_MIB + 256)
     for name, commits, files in (("files", PLANNED_COMMITS, FILES_IN_A_COMMIT), ("snapshots", 1000, 1)):
         counts = {tables: max(1, round(commits * tables.scale)) for tables in (small, large)}
         jobs = {tables: replace(tables.many_files(count, files), op="plan") for tables, count in counts.items()}
         before, after = check_counts(both(jobs.__getitem__), [count * files for count in counts.values()])
-        yield Finding(f"Planning: time at ten times the {name}", after.seconds / before.seconds, "x", 12)
+        yield Finding(f"Planning: time at ten times the {name}", after.seconds / before.seconds, "x", 12, after)
 
 
 def speed_up(tables: Tables, runs: int) -> Iterator[Finding]:
@@ -118,7 +127,5 @@ def speed_up(tables: Tables, runs: int) -> Iterator[Finding]:
         "Full compaction": lambda: compaction(tables, OURS).job,
     }
     for name, job in work.items():
-        one, two = measure([(job, 1), (job, 2)], runs)
-        if one.count or two.count:
-            check_counts([one, two], [tables.row_count] * 2)
-        yield Finding(f"{name}: two threads against one", one.seconds / two.seconds, "x", 1.7, at_least=True)
+        one, two = check_counts(measure([(job, 1), (job, 2)], runs), [tables.row_count] * 2)
+        yield Finding(f"{name}: two threads against one", one.seconds / two.seconds, "x", 1.7, two, at_least=True)
