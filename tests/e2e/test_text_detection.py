@@ -127,9 +127,17 @@ def test_the_header_of_a_joined_file_is_a_bad_row(cenote, header, rows_above):
     assert [row["line"] for row in cenote.rows("cat", "bad.csv")] == [rows_above + 2]
 
 
+@pytest.mark.parametrize(("part", "row"), [(",a\n0,1\n", [0, 1]), ("\ufeffn\n5\n", [5])])
+def test_joined_files_keep_their_types(cenote, part, row):
+    load(cenote, part * 2, "--reject-file", "bad.csv")
+    assert grid(cenote)[1:] == [row, row]
+
+
 def test_text_that_equals_the_header_is_kept_with_a_warning(cenote):
-    assert "line 3 repeats the header" in load(cenote, "word,kind\ngo,verb\nword,kind\n").stderr
-    assert grid(cenote) == [["word", "kind"], ["go", "verb"], ["word", "kind"]]
+    content = "word,kind\n" + "go,verb\n" * 300_000 + "word,kind\n"
+    assert "line 300002 repeats the header" in load(cenote, content).stderr
+    assert cenote.rows("read", "t", "--where", "word <> 'go'") == [{"word": "word", "kind": "kind"}]
+    assert "repeats" not in load(cenote, "word,kind\n", "--no-header").stderr
 
 
 def test_what_is_left_as_it_is_gets_a_warning(cenote):

@@ -152,3 +152,22 @@ cenote_status cn_csv_convert(cn_csv_cells *cells, size_t column, const cn_json_b
                       cn_chunk_line_at(cells->chunk, cn_csv_row_bounds(cells, row)[column]),
                       cells->layout->columns[column].name);
 }
+
+/* Such a file's byte-order mark comes along, and stands before any quote. */
+static cn_bytes without_mark(const cn_csv_dialect *dialect, cn_bytes cell) {
+    if (cell.size < 3 || memcmp(cell.data, "\xef\xbb\xbf", 3) != 0) return cell;
+    size_t quotes = cell.size >= 5 && cell.data[3] == (uint8_t)dialect->quote;
+    return (cn_bytes){cell.data + 3 + quotes, cell.size - 3 - 2 * quotes};
+}
+
+bool cn_csv_repeats_header(cn_csv_cells *cells, size_t row) {
+    const cn_csv_layout *layout = cells->layout;
+    for (size_t i = 0; layout->header && i < layout->column_count; i++) {
+        cn_bytes text;
+        bool is_null;
+        if (cn_csv_cell(cells, row, i, &text, &is_null, NULL) != CENOTE_OK) return false;
+        if (i == 0) text = without_mark(&layout->dialect, text);
+        if (!cn_equal_ignoring_case(cn_trim(text), layout->header[i])) return false;
+    }
+    return layout->header != NULL;
+}

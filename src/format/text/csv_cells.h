@@ -39,6 +39,9 @@ CN_CHECKED static CN_ALWAYS_INLINE cenote_status cn_csv_cell(cn_csv_cells *cells
     return CENOTE_OK;
 }
 
+/* Whether the row is the header again, as in files that were joined end to end. */
+bool cn_csv_repeats_header(cn_csv_cells *cells, size_t row);
+
 /* Converts one column; `binding` serves if it is nested. If a cell is at fault, `row_count` becomes its row. */
 CN_CHECKED cenote_status cn_csv_convert(cn_csv_cells *cells, size_t column, const cn_json_binding *binding,
                                         cn_column *out, cenote_error *err);

@@ -69,8 +69,12 @@ static cenote_status lay_out_with_header(const cn_text_chunk *head, const cn_tex
     out->start_bytes = header->end;
     measure(self, header, index + 1, out);
     CN_NEW(out->columns, arena, out->column_count, err);
-    for (size_t i = 0; i < out->column_count; i++)
+    CN_NEW(out->header, arena, out->column_count, err);
+    for (size_t i = 0; i < out->column_count; i++) {
+        cn_bytes cell = cn_trim(header->cells[i]);
         CN_TRY(name_column(options, header->cells[i], i, arena, &out->columns[i], err));
+        CN_SET(out->header[i], cn_arena_copy(arena, cell.data, cell.size), err);
+    }
     return CENOTE_OK;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     cn_csv_dialect dialect;
     size_t start_bytes;
     cn_text_column *columns; /* with their names, and the types that the options give */
+    const char **header;     /* for each column, its cell without the spaces around it; NULL if there is no header */
     size_t column_count;
     size_t width; /* cells in a row: the columns, then any empty ones that trailing separators make */
 } cn_csv_layout;

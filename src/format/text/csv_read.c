@@ -102,6 +102,16 @@ static cenote_status split_rows(csv_syntax *self, cn_parse_request *request, cn_
     return CENOTE_OK;
 }
 
+static void warn_of_header(csv_syntax *self, cn_csv_cells *cells) {
+    size_t row = 0;
+    if (atomic_load(&self->warned_of_header)) return;
+    while (row < cells->row_count && !cn_csv_repeats_header(cells, row)) row++;
+    if (row < cells->row_count && !atomic_exchange(&self->warned_of_header, true))
+        cn_log(self->context, CENOTE_LOG_WARNING,
+               "%s: line %" PRIu64 " repeats the header; if files were joined, load them as a directory or a glob",
+               self->name, cn_chunk_line_at(cells->chunk, *cn_csv_row_bounds(cells, row)));
+}
+
 static cenote_status csv_parse(cn_syntax *syntax, cn_parse_request *request, cn_batch *out, cenote_error *err) {
     csv_syntax *self = (csv_syntax *)syntax;
     CN_AUTO(cn_csv_cells) cells = {0};
@@ -109,6 +119,7 @@ static cenote_status csv_parse(cn_syntax *syntax, cn_parse_request *request, cn_
     cenote_error fault = {0};
     /* After a fault, the rows above it are still converted, since one of them may hold an earlier fault (I2). */
     cenote_status status = split_rows(self, request, &cells, &fault);
+    warn_of_header(self, &cells);
     CN_TRY(cn_column_new_struct(cells.row_count, self->layout.column_count, &batch, err));
     for (size_t i = 0; i < batch.child_count && cells.row_count; i++) {
         if (!request->needed[i]) continue;
@@ -144,32 +155,13 @@ static void examine_column(const csv_syntax *self, cn_csv_cells *cells, size_t i
     }
 }
 
-static bool repeats_header(const csv_syntax *self, cn_csv_cells *cells, size_t row) {
-    for (size_t i = 0; i < self->layout.column_count; i++) {
-        cn_bytes text;
-        bool is_null;
-        if (cn_csv_cell(cells, row, i, &text, &is_null, NULL) != CENOTE_OK) return false;
-        /* A byte-order mark comes before any quote, so that cell is not compared. */
-        if (i == 0 && text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0 && self->layout.column_count > 1)
-            continue;
-        if (!cn_equal_ignoring_case(cn_trim(text), self->layout.columns[i].name)) return false;
-    }
-    return true;
-}
-
-/* Files that were joined end to end have their header again. It must not turn every column into text, so it is no
- * evidence, and is then a bad row. */
-static void drop_headers(csv_syntax *self, cn_csv_cells *cells) {
-    size_t kept = 0, row_bytes = (self->layout.width + 1) * sizeof(uint32_t);
+/* A repeated header must not turn every column into text. So it is no evidence, and is then a bad row. */
+static void drop_headers(cn_csv_cells *cells) {
+    size_t kept = 0, row_bytes = (cells->layout->width + 1) * sizeof(uint32_t);
     for (size_t row = 0; row < cells->row_count; row++) {
-        if (!repeats_header(self, cells, row)) {
-            if (kept != row) memcpy(cells->bounds->data + kept * row_bytes, cn_csv_row_bounds(cells, row), row_bytes);
-            kept++;
-        } else if (!atomic_exchange(&self->warned_of_header, true)) {
-            cn_log(self->context, CENOTE_LOG_WARNING,
-                   "%s: line %" PRIu64 " repeats the header; if files were joined, load them as a directory or a glob",
-                   self->name, cn_chunk_line_at(cells->chunk, *cn_csv_row_bounds(cells, row)));
-        }
+        if (cn_csv_repeats_header(cells, row)) continue;
+        if (kept != row) memcpy(cells->bounds->data + kept * row_bytes, cn_csv_row_bounds(cells, row), row_bytes);
+        kept++;
     }
     cells->row_count = kept;
 }
@@ -183,7 +175,7 @@ static cenote_status examine_chunk(void *state, const cn_text_chunk *chunk, void
         cenote_error fault;
         cenote_status status = split_rows(self, &request, &cells, &fault);
         if (status != CENOTE_OK && status != CENOTE_INVALID) return cn_error_forward(&fault, err);
-        drop_headers(self, &cells);
+        drop_headers(&cells);
         for (size_t i = 0; i < self->layout.column_count; i++)
             examine_column(self, &cells, i, (cn_evidence *)finding + i);
         if (status != CENOTE_OK && !self->options->reject) break;
