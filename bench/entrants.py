@@ -76,7 +76,7 @@ class Crowd:
         kept = len(rows.group_by(rows.column_names).aggregate([]))
         if kept < len(rows):
             raise DropOutError(f"doubled {len(rows) - kept} commits")
-        if duckdb.from_arrow(rows).except_(duckdb.read_parquet(f"{job.source}/*.parquet")).fetchone():
+        if duckdb.from_arrow(rows).except_(duckdb.read_parquet(f"{job.source}/*.parquet")).fetchall():
             raise DropOutError("gave wrong rows: some are not among those written")
         peak_bytes, acknowledged = sum(each.peak_bytes for each in timings), sum(each.count for each in timings)
         return Timing(seconds / max(kept, 1), peak_bytes, timings[0].version, kept, acknowledged - kept)

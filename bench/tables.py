@@ -64,7 +64,8 @@ class Tables:
             job = self.fresh(name, options)
             for source in sources():
                 cenote.open(job.location).write(source)
-            self.loaded[name] = dataclasses.replace(job, files=job.data_files())
+            live = cenote.open(job.location).system_table("files").scan(columns=["file_path"]).to_arrow()
+            self.loaded[name] = dataclasses.replace(job, files=tuple(sorted(map(str, live["file_path"]))))
         return self.loaded[name]
 
     def save(self, name: str, query: str) -> Path:
