@@ -36,10 +36,12 @@ static void look_up_scalar(const void *dictionary, size_t size, size_t width, co
     }
 }
 
-static void match_scalar(const uint8_t *table, const uint32_t *codes, size_t count, uint8_t *out) {
+static void match_scalar(const uint8_t *table, size_t size, const uint32_t *codes, size_t count, uint8_t *out) {
+    (void)size;
     for (size_t start = 0; start < count; start += 8) {
         unsigned bits = 0;
-        for (size_t i = start; i < CN_MIN(start + 8, count); i++) bits |= (unsigned)table[codes[i]] << (i - start);
+        for (size_t i = start; i < CN_MIN(start + 8, count); i++)
+            bits |= (unsigned)cn_bit_get(table, codes[i]) << (i - start);
         out[start / 8] = (uint8_t)bits;
     }
 }
@@ -149,12 +151,53 @@ CN_AVX2 static void look_up_avx2(const void *dictionary, size_t size, size_t wid
     }
 }
 
-CN_AVX2 static void match_avx2(const uint8_t *table, const uint32_t *codes, size_t count, uint8_t *out) {
-    for (; count >= 8; codes += 8, count -= 8) {
-        __m256i found = _mm256_i32gather_epi32((const void *)table, load(codes), 1);
-        *out++ = (uint8_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_slli_epi32(found, 31)));
+/* Each lane is that of `set` if bit `bit` of its code is set, and else that of `clear`. */
+CN_AVX2 static CN_ALWAYS_INLINE __m256i choose(__m256i codes, int bit, __m256i clear, __m256i set) {
+    __m256 signs = _mm256_castsi256_ps(_mm256_slli_epi32(codes, 31 - bit));
+    return _mm256_castps_si256(_mm256_blendv_ps(_mm256_castsi256_ps(clear), _mm256_castsi256_ps(set), signs));
+}
+
+CN_AVX2 static inline int word_of(const uint8_t *table, uint32_t code) {
+    return (int)cn_load_le32(table + (size_t)(code / 32) * 4);
+}
+
+/* The 32-bit words of a table of `vectors` vectors that hold the bits of eight codes; 0 stands for a larger table.
+ * There is no gather, which Intel's microcode against data sampling makes several times slower. */
+CN_AVX2 static CN_ALWAYS_INLINE __m256i words_of(size_t vectors, const uint8_t *table, const uint32_t *codes) {
+    if (vectors == 0)
+        return _mm256_setr_epi32(word_of(table, codes[0]), word_of(table, codes[1]), word_of(table, codes[2]),
+                                 word_of(table, codes[3]), word_of(table, codes[4]), word_of(table, codes[5]),
+                                 word_of(table, codes[6]), word_of(table, codes[7]));
+    __m256i lanes = load(codes), places = _mm256_srli_epi32(lanes, 5);
+    __m256i low = _mm256_permutevar8x32_epi32(load(table), places);
+    if (vectors == 1) return low;
+    low = choose(lanes, 8, low, _mm256_permutevar8x32_epi32(load(table + 32), places));
+    if (vectors == 2) return low;
+    __m256i high = choose(lanes, 8, _mm256_permutevar8x32_epi32(load(table + 64), places),
+                          _mm256_permutevar8x32_epi32(load(table + 96), places));
+    return choose(lanes, 9, low, high);
+}
+
+CN_AVX2 static CN_ALWAYS_INLINE void match_lanes(size_t vectors, const uint8_t *table, const uint32_t *codes,
+                                                 size_t groups, uint8_t *out) {
+    for (size_t i = 0; i < groups; i++, codes += 8) {
+        __m256i to_sign = _mm256_andnot_si256(load(codes), _mm256_set1_epi32(31));
+        __m256i signs = _mm256_sllv_epi32(words_of(vectors, table, codes), to_sign);
+        out[i] = (uint8_t)_mm256_movemask_ps(_mm256_castsi256_ps(signs));
     }
-    match_scalar(table, codes, count, out);
+}
+
+CN_AVX2 static void match_avx2(const uint8_t *table, size_t size, const uint32_t *codes, size_t count, uint8_t *out) {
+    size_t groups = count / 8;
+    if (size <= 256)
+        match_lanes(1, table, codes, groups, out);
+    else if (size <= 512)
+        match_lanes(2, table, codes, groups, out);
+    else if (size <= 1024)
+        match_lanes(4, table, codes, groups, out);
+    else
+        match_lanes(0, table, codes, groups, out);
+    match_scalar(table, size, codes + groups * 8, count % 8, out + groups);
 }
 
 /* Gives each of eight lanes whose bit is set the next lane from `from`, and the others zero. */

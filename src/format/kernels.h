@@ -15,8 +15,8 @@ typedef struct {
     uint32_t (*largest)(const uint32_t *codes, size_t count);
     /* out[i] = dictionary[codes[i]], for values of 1, 2, 4, 8 or 16 bytes. Every code is below `size`. */
     void (*look_up)(const void *dictionary, size_t size, size_t width, const uint32_t *codes, size_t count, void *out);
-    /* Bit i of `out` becomes table[codes[i]], which is 0 or 1. */
-    void (*match)(const uint8_t *table, const uint32_t *codes, size_t count, uint8_t *out);
+    /* Bit i of `out` becomes bit codes[i] of `table`, which has `size` bits. */
+    void (*match)(const uint8_t *table, size_t size, const uint32_t *codes, size_t count, uint8_t *out);
     /* Moves the first `valid_count` values to the rows whose validity bit is set, and zeroes the other rows. */
     void (*spread)(void *values, size_t width, size_t valid_count, const uint8_t *validity, size_t length);
     /* The same for valid_count + 1 offsets: the other rows become empty. */

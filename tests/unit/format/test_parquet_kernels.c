@@ -65,13 +65,15 @@ static void check_look_up(const cn_decode_kernels *kernels, size_t count) {
 }
 
 static void check_match(const cn_decode_kernels *kernels, size_t count) {
-    enum { SIZE = 37 };
-    CN_AUTO_FREE uint8_t *table = random_bytes(SIZE);
-    CN_AUTO_FREE uint32_t *codes = random_codes(count, SIZE);
-    CN_AUTO_FREE uint8_t *bits = random_bytes(cn_bits_size(count));
-    for (size_t i = 0; i < SIZE; i++) table[i] &= 1;
-    kernels->match(table, codes, count, bits);
-    for (size_t i = 0; i < count; i++) assert_int_equal(cn_bit_get(bits, i), table[codes[i]]);
+    static const size_t sizes[] = {1, 37, 256, 257, 512, 513, 1024, 1025, 70000};
+    EACH(size, sizes) {
+        CN_AUTO_FREE uint8_t *table = random_bytes(cn_bits_size(*size));
+        CN_AUTO_FREE uint32_t *codes = random_codes(count, *size);
+        CN_AUTO_FREE uint8_t *bits = random_bytes(cn_bits_size(count));
+        if (count) codes[0] = (uint32_t)*size - 1;
+        kernels->match(table, *size, codes, count, bits);
+        for (size_t i = 0; i < count; i++) assert_int_equal(cn_bit_get(bits, i), cn_bit_get(table, codes[i]));
+    }
 }
 
 static const size_t percents[] = {0, 5, 50, 97, 100};

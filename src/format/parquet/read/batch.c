@@ -14,7 +14,7 @@ enum { MOST_CODED_DICTIONARY_BYTES = 256 << 10, LONGEST_CODED_STRING = 32 };
 typedef struct cn_pq_field_state {
     bool is_decoded, is_codes;
     cn_pq_budget budget;
-    cn_block *code_matches; /* a byte for each dictionary value: whether it passes the field's step */
+    cn_block *code_matches; /* a bit for each dictionary value: whether it passes the field's step */
     bool null_matches;
 } field_state;
 
@@ -114,11 +114,10 @@ static cenote_status match_dictionary(cn_pq_batcher *b, const cn_pq_step *step, 
     CN_AUTO(cn_block_ref) table = NULL;
     CN_AUTO_FREE cn_column *columns = calloc(f + 1, sizeof *columns);
     if (!columns) return cn_no_memory(err);
-    CN_TRY(cn_block_new(context, cn_bits_size(size), &bits, err));
-    CN_TRY(cn_block_new(context, size, &table, err));
+    CN_TRY(cn_block_new(context, 1, &bits, err));
+    CN_TRY(cn_block_new(context, cn_bits_size(size), &table, err));
     columns[f] = chunk->dictionary.values;
-    CN_TRY(cn_predicate_evaluate(context, step->predicate, columns, size, bits->data, err));
-    for (size_t i = 0; i < size; i++) table->data[i] = cn_bit_get(bits->data, i);
+    CN_TRY(cn_predicate_evaluate(context, step->predicate, columns, size, table->data, err));
     CN_TRY(cn_column_new_nulls(context, chunk->leaf->type, 1, &null, err));
     columns[f] = null;
     CN_TRY(cn_predicate_evaluate(context, step->predicate, columns, 1, bits->data, err));
@@ -132,11 +131,12 @@ static cenote_status match_codes(cn_pq_batcher *b, const cn_pq_step *step, uint8
     const cn_column *codes = &b->columns[step->fields[0]];
     if (!state->code_matches) CN_TRY(match_dictionary(b, step, err));
     const cn_decode_kernels *kernels = cn_decode_kernels_for(b->plan->file->context->simd);
-    kernels->match(state->code_matches->data, codes->values, codes->length, matches);
+    size_t size = b->chunks[b->plan->fields[step->fields[0]].first_chunk].dictionary.values.length;
+    kernels->match(state->code_matches->data, size, codes->values, codes->length, matches);
     if (codes->null_count == 0) return CENOTE_OK;
     const uint8_t *validity = codes->validity;
     uint8_t under_null = state->null_matches ? 0xff : 0;
-    for (size_t i = 0, size = cn_bits_size(codes->length); i < size; i++)
+    for (size_t i = 0, end = cn_bits_size(codes->length); i < end; i++)
         matches[i] = (uint8_t)((matches[i] & validity[i]) | (under_null & ~validity[i]));
     return CENOTE_OK;
 }
