@@ -35,11 +35,12 @@ CN_CHECKED cenote_status cn_pq_dense_reserve(cn_pq_dense *dense, size_t count, c
 /* Makes room for `needed` more bytes of strings, and if the budget allows, for the `expected` more. */
 CN_CHECKED cenote_status cn_pq_dense_reserve_bytes(cn_pq_dense *dense, uint64_t needed, uint64_t expected,
                                                    cenote_error *err);
-/* The bytes that the values still to come will take, if they are like a sample of `count` in `size_bytes`. */
+/* The bytes that the values still to come will take, if they are like a sample of `count` in `size_bytes`.
+ * Values that seem to have one length get no margin, which would often cost a larger size of block. */
 static inline uint64_t cn_pq_dense_expect(const cn_pq_dense *dense, uint64_t size_bytes, size_t count) {
     size_t to_come = dense->expected_count - CN_MIN(dense->count, dense->expected_count);
     uint64_t likely = size_bytes * to_come / CN_MAX(count, 1);
-    return likely + likely / 16;
+    return count > 1 && size_bytes % count == 0 ? likely : likely + likely / 16;
 }
 /* The bytes of strings that can be added without another reservation. */
 static inline size_t cn_pq_dense_room(const cn_pq_dense *dense) {
