@@ -29,6 +29,7 @@ typedef struct {
     bool may_repeat_identifier; /* it is never skipped: for the compaction that follows a numbered commit */
     bool has_if_snapshot;       /* CENOTE_CONFLICT unless `if_snapshot_id` (0: none) is still the latest */
     int64_t if_snapshot_id;
+    const cn_snapshot *if_snapshot; /* that very one, or NULL: a rollback or a replace gives its id to another */
     bool has_watermark;
     int64_t watermark;
     cn_options properties; /* of the snapshot */

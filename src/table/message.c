@@ -28,6 +28,7 @@ static const cn_slot message_fields[] = {
     CN_LIST_SLOT("base_indexes", CN_REQUIRED, cn_message, base_indexes, cn_index_entry_layout),
     CN_SLOT("base_snapshot_id", CN_SLOT_LONG, CN_REQUIRED, cn_message, base_snapshot_id),
     CN_SLOT("base_run_count", CN_SLOT_LONG, CN_REQUIRED, cn_message, base_run_count),
+    CN_SLOT("base_list_name", CN_SLOT_TEXT, CN_NULLABLE, cn_message, base_list_name),
 };
 static const cn_slot message_layout = CN_STRUCT_SLOT(CN_REQUIRED, cn_message, message_fields);
 static const cn_slot list_fields[] = {

@@ -27,6 +27,8 @@ typedef struct {
     cn_index_entries base_indexes;
     int64_t base_snapshot_id; /* the latest when the writer started; if it did not look, when it handed over */
     int64_t base_run_count;   /* the bucket's sorted runs then, or in an append table its files; a hint */
+    /* That snapshot's base manifest list, which tells it from another that is given its id; or NULL. */
+    const char *base_list_name;
 } cn_message;
 typedef struct {
     cn_message *items;

@@ -150,6 +150,7 @@ static cn_message message_of(const cn_table_writer *self, const cn_bucket_route 
                         .new_files = cn_rolling_writer_files(&bucket->files),
                         .changelog_files = cn_rolling_writer_files(&bucket->changelog),
                         .base_snapshot_id = self->commit.base ? self->commit.base->id : 0,
+                        .base_list_name = self->commit.base ? self->commit.base->base_list.name : NULL,
                         .base_run_count = bucket->level_zero_count + __builtin_popcountll(bucket->higher_levels)};
 }
 

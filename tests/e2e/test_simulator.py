@@ -23,6 +23,12 @@ def test_every_history_reads_what_the_model_says():
     assert min(totals["faults"], totals["races"]) >= 1000, totals
 
 
+def test_a_delete_starts_again_when_its_snapshot_is_replaced():
+    trace, totals = simulate("--from", 44704, "--trace")
+    assert {"1: delete on main", "2: fast_forward on main"} <= {line.partition(" (")[0] for line in trace}
+    assert totals["failures"] == 0
+
+
 def test_a_seed_replays_exactly():
     first = simulate("--from", 7, "--count", 20, "--trace")
     assert first == simulate("--from", 7, "--count", 20, "--trace")

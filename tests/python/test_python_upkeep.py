@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pyarrow as pa
 import pytest
 
 import cenote
@@ -58,3 +59,21 @@ def test_compact_and_rescale(catalog):
     assert (table.rescale(3).files, table.options["bucket"]) == (6, "3")
     table.write(rows)
     assert table.scan().count() == 40
+
+
+@pytest.mark.parametrize("compacts", [False, True])
+def test_a_prepared_write_moves_a_key_that_came_with_another_history(tmp_path, compacts):
+    schema = pa.schema([pa.field("id", pa.int64(), nullable=False), ("part", pa.string())])
+    options = {"bucket": "-1", "write-only": "true"}
+    table = cenote.create(tmp_path / "t", schema, primary_key=["id"], partition_by=["part"], options=options)
+    table.write(pa.table({"id": [1], "part": ["a"]}))
+    table.write(pa.table({"id": [2], "part": ["a"]}))
+    with table.writer() as writer:
+        writer.write(pa.table({"id": [9], "part": ["new"]}))
+        message = writer.prepare()
+    table.rollback(1)
+    table.write(pa.table({"id": [9], "part": ["old"]}))
+    if compacts:
+        table.compact(full=True)
+    table.commit([message])
+    assert table.scan().to_arrow().sort_by("id").to_pydict() == {"id": [1, 9], "part": ["a", "new"]}

@@ -110,6 +110,7 @@ static cenote_status attempt(expiry *self, cn_ledger *ledger, cn_commit_spec spe
     CN_TRY(match_all(self, &spec.partitions, err));
     spec.has_if_snapshot = self->strategy == BY_UPDATE;
     spec.if_snapshot_id = latest->id;
+    spec.if_snapshot = latest;
     return cn_commit(self->site, ledger, self->config, &spec, &result, err);
 }
 

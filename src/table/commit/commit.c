@@ -91,6 +91,8 @@ static cenote_status admit(committer *self, const cn_snapshot *parent, bool is_r
     if (self->is_first && spec->has_if_snapshot && parent_id != spec->if_snapshot_id)
         return cn_fail(err, CENOTE_CONFLICT, "the latest snapshot is %" PRId64 ", not %" PRId64, parent_id,
                        spec->if_snapshot_id);
+    if (self->is_first && spec->has_if_snapshot && spec->if_snapshot && !cn_snapshot_same(parent, spec->if_snapshot))
+        return cn_fail(err, CENOTE_CONFLICT, "snapshot %" PRId64 " was replaced meanwhile", parent_id);
     if (cn_change_is_empty(change) && (change->kind != CN_COMMIT_APPEND || change->config->ignore_empty_commit)) {
         result->snapshot_id = parent_id;
         *needed = false;

@@ -37,6 +37,19 @@ static bool needs_live_files(const cn_commit_job *job, const cn_snapshot *parent
     return job->writer.config->bucket_mode != CN_BUCKETS_UNAWARE && !starts_at(job->spec, parent);
 }
 
+/* A rollback or a replace gives a snapshot's id to another. One that has expired may have been replaced too. */
+static cenote_status find_replaced_base(const cn_commit_job *job, cn_draft *draft, bool *found, cenote_error *err) {
+    cn_messages messages = job->spec->messages;
+    const cn_snapshot *base = draft->publication.parent;
+    for (const cn_message *at = messages.items; at < messages.items + messages.count && !*found; at++) {
+        if (!at->base_list_name) continue;
+        if (!base || base->id != at->base_snapshot_id)
+            CN_TRY(cn_snapshot_find(job->writer.site, at->base_snapshot_id, &draft->arena, &base, err));
+        *found = !base || strcmp(base->base_list.name, at->base_list_name) != 0;
+    }
+    return CENOTE_OK;
+}
+
 /* Nothing records which partition has a key, so any rows that others have added may have moved one of the writer's. */
 static cenote_status check_keys_stayed(const cn_commit_job *job, cn_draft *draft, cenote_error *err) {
     cn_messages messages = job->spec->messages;
@@ -51,6 +64,7 @@ static cenote_status check_keys_stayed(const cn_commit_job *job, cn_draft *draft
         if (id != parent_id) CN_TRY(cn_snapshot_find(job->writer.site, id, &draft->arena, &snapshot, err));
         moved = !snapshot || snapshot->commit_kind != CN_COMMIT_COMPACT;
     }
+    if (!moved) CN_TRY(find_replaced_base(job, draft, &moved, err));
     job->result->stale = moved;
     return moved ? cn_fail(err, CENOTE_CONFLICT, "another writer may have moved keys between partitions") : CENOTE_OK;
 }

@@ -79,6 +79,7 @@ static cenote_status commit(runner *self, cn_edit *edit, bool *again, cenote_err
     for (const cn_snapshot *checked = edit->snapshot, *latest;; checked = latest) {
         cenote_error failure;
         edit->commit.if_snapshot_id = checked ? checked->id : 0;
+        edit->commit.if_snapshot = checked;
         cenote_status status = cn_staged_commit(self->table, &edit->commit, self->result, &failure);
         edit->files_in_use = self->result->files_in_use;
         if (status == CENOTE_OK) return CENOTE_OK;

@@ -131,6 +131,11 @@ static void a_commit_never_lands_on_a_parent_that_is_gone(void **state) {
     SAMPLE_OK(commit_ours((cn_commit_spec){0}));
     assert_string_equal(sample_live_files(), "other ours ");
 
+    start_with_rival("", "put", "manifest-list", 1, replace_history);
+    cn_commit_spec conditional = {.has_if_snapshot = true, .if_snapshot_id = 1, .if_snapshot = sample_latest()};
+    sample_assert_refused(commit_ours(conditional), "snapshot 1 was replaced");
+    assert_string_equal(sample_live_files(), "other ");
+
     start_with_rival("", "put", "manifest-list", 1, expire_next_id);
     SAMPLE_OK(commit_ours((cn_commit_spec){0}));
     assert_string_equal(sample_live_files(), "a r2 r3 ours ");
