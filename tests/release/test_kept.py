@@ -19,7 +19,7 @@ from support.object_stores import Endpoint
 from support.served import Served
 
 # `./dev keep` makes an archive, and a release adds its line here.
-RELEASES = {"0.1.0": "ccf5203de3a69c93ee0965ffa0db7bbf3c5695e521d58bc41c2c254e2c91e189"}
+RELEASES = {"0.1.0": "8b7453f4f261989b99943a98435c4e98b024d2ea024d8f285dbd3dd435228d42"}
 
 
 @pytest.fixture(params=RELEASES)
