@@ -110,18 +110,17 @@ static cenote_status match_dictionary(cn_pq_batcher *b, const cn_pq_step *step, 
     const cn_pq_chunk *chunk = &b->chunks[b->plan->fields[f].first_chunk];
     size_t size = chunk->dictionary.values.length;
     CN_AUTO(cn_column) null = {0};
-    CN_AUTO(cn_block_ref) bits = NULL;
     CN_AUTO(cn_block_ref) table = NULL;
     CN_AUTO_FREE cn_column *columns = calloc(f + 1, sizeof *columns);
     if (!columns) return cn_no_memory(err);
-    CN_TRY(cn_block_new(context, 1, &bits, err));
     CN_TRY(cn_block_new(context, cn_bits_size(size), &table, err));
     columns[f] = chunk->dictionary.values;
     CN_TRY(cn_predicate_evaluate(context, step->predicate, columns, size, table->data, err));
     CN_TRY(cn_column_new_nulls(context, chunk->leaf->type, 1, &null, err));
     columns[f] = null;
-    CN_TRY(cn_predicate_evaluate(context, step->predicate, columns, 1, bits->data, err));
-    b->states[f].null_matches = cn_bit_get(bits->data, 0);
+    uint8_t null_bit[1 + CN_PADDING];
+    CN_TRY(cn_predicate_evaluate(context, step->predicate, columns, 1, null_bit, err));
+    b->states[f].null_matches = cn_bit_get(null_bit, 0);
     b->states[f].code_matches = CN_MOVE(table);
     return CENOTE_OK;
 }
